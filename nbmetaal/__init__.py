@@ -1,0 +1,49 @@
+"""Build a classifier for a rare class at the least human effort."""
+
+from __future__ import annotations
+
+import importlib
+from importlib.metadata import version
+from typing import Any
+
+from nbmetaal import learners, policies, primitives, strategies
+from nbmetaal.journal import SessionFileError
+from nbmetaal.pool import Pool, prepare
+from nbmetaal.session import Session, SessionClosedError
+from nbmetaal.state import State
+from nbmetaal.tasks import SKIP, Plan, Prices, Request, StaleTaskError, Task
+
+__version__ = version("nbmetaal")
+__all__ = [
+    "SKIP",
+    "Plan",
+    "Pool",
+    "Prices",
+    "Request",
+    "Session",
+    "SessionClosedError",
+    "SessionFileError",
+    "StaleTaskError",
+    "State",
+    "Task",
+    "learners",
+    "policies",
+    "prepare",
+    "primitives",
+    "strategies",
+]
+
+_WIDGETS = ("Dashboard", "Panel", "Race", "Workbench")
+
+
+def __getattr__(name: str) -> Any:
+    """Widgets and experiments load on first use, so that a script pays for neither."""
+    if name in _WIDGETS:
+        return getattr(importlib.import_module("nbmetaal.widgets"), name)
+    if name == "experiments":
+        return importlib.import_module("nbmetaal.experiments")
+    raise AttributeError(f"module 'nbmetaal' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_WIDGETS, "experiments"]

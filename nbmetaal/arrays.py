@@ -1,0 +1,34 @@
+"""Array types, and the few array operations that every layer needs."""
+
+from __future__ import annotations
+
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def generator(seed: int, number: int, purpose: str) -> np.random.Generator:
+    """All randomness comes from here, so that no state hides in a generator."""
+    return np.random.default_rng([seed, number, zlib.crc32(purpose.encode())])
+
+
+def highest(scores: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """Positions of the `count` highest scores, best first. Ties fall at random; NaN and -inf never win."""
+    # Any sample's count-th best is a floor for the real one, and spares a partition of the whole pool.
+    sample = scores[:: max(1, len(scores) // (200 * count))]
+    sample = sample[sample > -np.inf]
+    floor = np.partition(sample, -count)[-count] if len(sample) >= count else np.finfo(scores.dtype).min
+    places = np.flatnonzero(scores >= floor)
+    if len(places) > count:
+        values = scores[places]
+        cut = np.partition(values, -count)[-count]
+        above = places[values > cut]
+        places = np.concatenate([above, rng.choice(places[values == cut], count - len(above), replace=False)])
+    places = rng.permutation(places)
+    return places[np.argsort(-scores[places], kind="stable")]

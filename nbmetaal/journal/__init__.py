@@ -1,0 +1,7 @@
+"""The facts of a session: events, their SQLite table, and their replay into a history."""
+
+from nbmetaal.journal.history import History
+from nbmetaal.journal.records import Event, Example, Round, Slot
+from nbmetaal.journal.store import Journal, SessionFileError
+
+__all__ = ["Event", "Example", "History", "Journal", "Round", "SessionFileError", "Slot"]

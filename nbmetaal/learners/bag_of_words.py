@@ -1,0 +1,105 @@
+"""The learner of Lin, Mausam and Weld (2018)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import normalize
+
+from nbmetaal.arrays import Floats
+from nbmetaal.learners.base import Learner, Model, Training
+from nbmetaal.pool import Pool, TextPool
+from nbmetaal.pool.base import progress
+
+_tokenise = CountVectorizer().build_analyzer()
+
+
+@dataclass(frozen=True)
+class BagOfWords(Learner):
+    """Unigram TF-IDF fitted on the training set, logistic regression, and a threshold of 0.5.
+
+    The result is that of scikit-learn's pipeline, but the pool's words are counted only once.
+    """
+
+    C: float = 1.0
+
+    def prepare(self, pool: Pool) -> None:
+        if not isinstance(pool, TextPool):
+            raise ValueError("BagOfWords needs text. For numbers, leave learner= out or pass a classifier.")
+        _counts(pool)
+
+    def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
+        if not training.has_both_classes:
+            return None
+        counts = _counts(pool)[training.rows]
+        if training.outside:
+            outside = _count_outside(training.outside_inputs(pool), _vocabulary(pool))
+            counts.resize(counts.shape[0], outside.shape[1])
+            counts = sparse.vstack([counts, outside], format="csr")
+        if not counts.nnz:
+            return None
+        seen, columns, documents = np.unique(counts.indices, return_inverse=True, return_counts=True)
+        idf = np.log((1 + counts.shape[0]) / (1 + documents)) + 1
+        tfidf = sparse.csr_matrix((counts.data * idf[columns], columns, counts.indptr))
+        classifier = LogisticRegression(C=self.C).fit(normalize(tfidf, copy=False), training.labels)
+        folded = np.zeros((2, counts.shape[1]), dtype=np.float32)
+        folded[:, seen] = idf * classifier.coef_[0], idf**2
+        return _FoldedModel(pool, training, folded, classifier)
+
+
+class _FoldedModel(Model):
+    """Scores raw counts: idf and the row norms are folded into two sparse products."""
+
+    def __init__(self, pool: Pool, training: Training, folded: Floats, classifier: Any) -> None:
+        super().__init__(pool)
+        self._training, self._folded, self._classifier = training, folded, classifier
+
+    def probabilities(self, pool: Pool) -> Floats:
+        if pool.root is not self.pool.root:
+            return self.estimator().predict_proba(pool.inputs)[:, 1]
+        counts = _counts(pool)
+        squares = pool.cached("squared counts", lambda _: counts.power(2))
+        weights, squared_idf = self._folded[:, : counts.shape[1]]
+        norms = np.sqrt(squares @ squared_idf).clip(min=1e-12)
+        return expit(counts @ weights / norms + np.float32(self._classifier.intercept_[0]))
+
+    def estimator(self) -> Any:
+        texts = [*self.pool.inputs[self._training.rows], *self._training.outside_inputs(self.pool)]
+        pipeline = make_pipeline(TfidfVectorizer(), LogisticRegression(C=self._classifier.C))
+        return pipeline.fit(texts, self._training.labels)
+
+
+def _count_words(pool: Pool) -> tuple[dict[str, int], Any]:
+    vectorizer = CountVectorizer(dtype=np.float32)
+    counts = vectorizer.fit_transform(progress(pool.inputs, len(pool), "Counting words"))
+    return vectorizer.vocabulary_, sparse.csr_matrix(counts)
+
+
+def _vocabulary(pool: Pool) -> dict[str, int]:
+    return pool.root.cached("word counts", _count_words)[0]
+
+
+def _counts(pool: Pool) -> Any:
+    return pool.derived("counts", lambda root: root.cached("word counts", _count_words)[1])
+
+
+def _count_outside(texts: Any, vocabulary: dict[str, int]) -> Any:
+    """Counts for written texts. Words that the pool lacks get columns after its own."""
+    new: dict[str, int] = {}
+    columns, starts = [], [0]
+    for text in texts:
+        for word in _tokenise(text):
+            known = vocabulary.get(word)
+            columns.append(new.setdefault(word, len(vocabulary) + len(new)) if known is None else known)
+        starts.append(len(columns))
+    shape = (len(texts), len(vocabulary) + len(new))
+    counts = sparse.csr_matrix((np.ones(len(columns), dtype=np.float32), columns, starts), shape=shape)
+    counts.sum_duplicates()
+    return counts

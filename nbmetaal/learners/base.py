@@ -1,0 +1,98 @@
+"""What a learner is given, and what it must give back."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nbmetaal.arrays import Bools, Floats, Ints
+from nbmetaal.journal import Example
+from nbmetaal.pool import Pool
+from nbmetaal.stored import Stored
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The answers that a policy admits, and the rows that it assumes to be negative.
+
+    `labels` is in the order: answered rows, assumed rows, then examples from outside the pool.
+    """
+
+    examples: list[Example]
+    assumed: Ints = field(default_factory=lambda: np.empty(0, dtype=int))
+
+    @cached_property
+    def inside(self) -> list[Example]:
+        return [example for example in self.examples if example.row is not None]
+
+    @cached_property
+    def outside(self) -> list[Example]:
+        """Written examples, and answers whose rows have left the table."""
+        return [example for example in self.examples if example.row is None]
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.concatenate([np.array([example.row for example in self.inside], dtype=int), self.assumed])
+
+    @cached_property
+    def labels(self) -> Bools:
+        inside, outside = ([example.label for example in part] for part in (self.inside, self.outside))
+        return np.array(inside + [False] * len(self.assumed) + outside, dtype=bool)
+
+    @property
+    def has_both_classes(self) -> bool:
+        return 0 < self.labels.sum() < len(self.labels)
+
+    def outside_inputs(self, pool: Pool) -> Any:
+        return pool.inputs_from([example.values or example.text for example in self.outside])
+
+    @cached_property
+    def content(self) -> tuple[Any, ...]:
+        """Equal for two training sets exactly when they should give the same model."""
+        outside = tuple(example.key or example.text for example in self.outside)
+        sources = tuple(example.source for example in self.examples)
+        return self.rows.tobytes(), self.labels.tobytes(), outside, sources
+
+
+class Model(ABC):
+    """A fitted classifier, tied to the pool whose features it shares."""
+
+    threshold: float = 0.5
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The probability that each row of the pool is positive."""
+        return self.probabilities(self.pool)
+
+    @abstractmethod
+    def probabilities(self, pool: Pool) -> Floats:
+        """For any pool of the same kind. Subsets of one root are not tokenised again."""
+
+    @abstractmethod
+    def estimator(self) -> Any:
+        """The same model as a scikit-learn estimator of its own, which takes raw input."""
+
+    def predictions(self, pool: Pool) -> Bools:
+        return (self.scores if pool is self.pool else self.probabilities(pool)) > self.threshold
+
+    def summary(self) -> dict[str, float]:
+        """What the model believes of itself, for the journal and the dashboard."""
+        return {}
+
+
+class Learner(Stored, ABC):
+    """Frozen configuration that turns a training set into a model."""
+
+    @abstractmethod
+    def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
+        """A model that depends on these arguments alone, or None while there is too little to fit."""
+
+    def prepare(self, pool: Pool) -> None:
+        """Check the pool and work out its features as the session opens, so that no question waits for it."""

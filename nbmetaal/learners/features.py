@@ -1,0 +1,92 @@
+"""General-purpose features of a pool, for classifiers and strategies that bring none of their own."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
+
+from nbmetaal.pool import Pool, TablePool, TextPool, fold
+from nbmetaal.pool.columns import is_prose
+
+# Thai, Lao, Burmese, Khmer, kana and Han put no spaces between words.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+# Indic and Arabic vowel signs are not "word characters" to the re module. Emoji count as words.
+_WORD = re.compile("[\\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0966-\u0dff]+|[\u2600-\u27bf\U0001f300-\U0001faff]")
+
+
+def words(text: str) -> list[str]:
+    """The words of a text in any script; where there are no spaces, its characters and their pairs."""
+    text = fold(text)
+    if text.isascii():
+        return _WORD.findall(text)
+    found = _WORD.findall(_UNSPACED_RUN.sub(" ", text))
+    for run in _UNSPACED_RUN.findall(text):
+        found += [*run, *(run[start : start + 2] for start in range(len(run) - 1))]
+    return found
+
+
+def encoder(pool: Pool) -> Any:
+    """A fitted transformer from raw input to `features`."""
+    return pool.root.cached("encoder", _fit_encoder)[0]
+
+
+def features(pool: Pool) -> Any:
+    """A matrix with a line for each row: TF-IDF of text, standardised numbers, one-hot categories."""
+    return pool.derived("features", lambda root: root.cached("encoder", _fit_encoder)[1])
+
+
+def stack(top: Any, bottom: Any) -> Any:
+    if sparse.issparse(top) or sparse.issparse(bottom):
+        return sparse.vstack([top, bottom], format="csr")
+    return np.concatenate([top, bottom])
+
+
+def _strings(column: Any) -> list[str]:
+    return [cell if isinstance(cell, str) else "" for cell in column]
+
+
+def _categories(frame: Any) -> Any:
+    return frame.astype(str).where(frame.notna(), "")
+
+
+def _tfidf() -> Any:
+    return TfidfVectorizer(analyzer=words, sublinear_tf=True, dtype=np.float32)
+
+
+def _fit_encoder(pool: Pool) -> tuple[Any, Any]:
+    numbers = make_pipeline(SimpleImputer(add_indicator=True, keep_empty_features=True), StandardScaler())
+    if isinstance(pool, TextPool):
+        transformer = _tfidf()
+    elif isinstance(pool, TablePool):
+        numeric = pool.inputs.dtypes.eq(float).to_numpy()
+        prose = ~numeric & np.array([is_prose(column) for _, column in pool.inputs.items()])
+        one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=100)
+        transformer = make_pipeline(
+            FunctionTransformer(select_columns, kw_args={"columns": list(pool.inputs.columns)}),
+            make_column_transformer(
+                (numbers, numeric),
+                (make_pipeline(FunctionTransformer(_categories), one_hot), ~numeric & ~prose),
+                *[(make_pipeline(FunctionTransformer(_strings), _tfidf()), int(at)) for at in prose.nonzero()[0]],
+            ),
+        )
+    elif sparse.issparse(pool.inputs):
+        transformer = make_pipeline(SimpleImputer(strategy="constant", keep_empty_features=True), MaxAbsScaler())
+    else:
+        transformer = numbers
+    return transformer, transformer.fit_transform(pool.inputs)
+
+
+def select_columns(table: Any, columns: list[Any]) -> Any:
+    """The model's columns, from a frame that may hold others too or from a bare array."""
+    table = table[columns] if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
+    return table.set_axis([f"x{place}" for place in range(len(columns))], axis=1)

@@ -1,0 +1,94 @@
+"""The fixed schedules that the MB-CB paper compares with.
+
+Where writing is turned off or the person keeps skipping it, each of them labels instead.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from nbmetaal import primitives
+from nbmetaal.journal import Example
+from nbmetaal.learners import Training
+from nbmetaal.policies.balanced import Balanced, make_balanced
+from nbmetaal.policies.base import first_plan
+from nbmetaal.pool import Pool
+from nbmetaal.primitives import GenerateNegate, GeneratePositive
+from nbmetaal.state import State
+from nbmetaal.tasks import Plan
+
+
+@dataclass(frozen=True)
+class LabelRandom(Balanced):
+    """Label random rows."""
+
+    name: ClassVar[str] = "Label-Random"
+
+    def decide(self, state: State) -> Plan | None:
+        return primitives.LabelRandom().plan(state, self.batch)
+
+
+@dataclass(frozen=True)
+class LabelActive(Balanced):
+    """Label by uncertainty sampling."""
+
+    name: ClassVar[str] = "Label-Active"
+
+    def decide(self, state: State) -> Plan | None:
+        return primitives.LabelActive().plan(state, self.batch)
+
+
+@dataclass(frozen=True)
+class RoundRobin(Balanced):
+    """Write a batch of positives, label a batch by uncertainty, and so on."""
+
+    name: ClassVar[str] = "Round-Robin"
+
+    def decide(self, state: State) -> Plan | None:
+        arms = [GeneratePositive(), primitives.LabelActive()]
+        just_wrote = state.rounds and state.rounds[-1].kind == "generate"
+        return first_plan(state, reversed(arms) if just_wrote else arms, self.batch)
+
+
+@dataclass(frozen=True)
+class GL(Balanced):
+    """Guided learning (Attenberg and Provost 2010): write positives, and assume random rows negative."""
+
+    name: ClassVar[str] = "GL"
+
+    def decide(self, state: State) -> Plan | None:
+        arm = GeneratePositive() if state.allows("generate") else primitives.LabelActive()
+        return arm.plan(state, self.batch)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GenRand(GL):
+    """Guided learning with one assumed negative for each positive."""
+
+    ratio: int = 1
+    name: ClassVar[str] = "Gen+Rand"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GenModify(GL):
+    """Write a batch of positives, then edit each into a near miss."""
+
+    ratio: int = 1
+    name: ClassVar[str] = "Gen+Modify"
+
+    def decide(self, state: State) -> Plan | None:
+        if plan := GenerateNegate().plan(state, self.batch):
+            return plan
+        if not state.allows("negate"):
+            # Nothing else would bring negatives.
+            return RoundRobin(batch=self.batch).decide(state)
+        if not state.allows("generate"):
+            return super().decide(state)
+        # Write no more than the budget can also have edited.
+        pair = (state.prices.generate or 0) + (state.prices.negate or 0)
+        pairs = self.batch if state.budget is None else int((state.budget - state.spent) / pair + 1e-9)
+        return GeneratePositive().plan(state, max(1, min(self.batch, pairs)))
+
+    def training(self, examples: list[Example], pool: Pool, seed: int) -> Training:
+        return make_balanced(examples, pool, seed, self.ratio, assume=False)

@@ -1,0 +1,8 @@
+"""The user's table: reading it, telling its rows apart, and searching it."""
+
+from nbmetaal.pool.base import Pool
+from nbmetaal.pool.numeric import MatrixPool, TablePool
+from nbmetaal.pool.prepare import prepare
+from nbmetaal.pool.text import TextPool, fold
+
+__all__ = ["MatrixPool", "Pool", "TablePool", "TextPool", "fold", "prepare"]

@@ -1,0 +1,50 @@
+"""Pools of text."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nbmetaal.pool.base import Pool, hash_rows
+
+
+def fold(text: str) -> str:
+    """The text without its case and spacing, which do not make it another row."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def _cell_text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if pd.isna(cell) is True:
+        return ""
+    # One missing cell turns a column of whole numbers into floats; 7 should not become "7.0".
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def texts_of(table: pd.DataFrame, columns: Sequence[Hashable]) -> list[str]:
+    """One text for each row: its cells in these columns, a paragraph each."""
+    cells = [[_cell_text(cell) for cell in table[column].tolist()] for column in columns]
+    if len(cells) == 1:
+        return cells[0]
+    return ["\n\n".join(part for part in parts if part.strip()) for parts in zip(*cells, strict=True)]
+
+
+class TextPool(Pool):
+    """Rows whose model input is one string each."""
+
+    def __init__(self, table: pd.DataFrame, columns: Sequence[Hashable]) -> None:
+        texts = texts_of(table, columns)
+        keys = hash_rows((fold(text).encode(errors="surrogatepass") for text in texts), len(texts))
+        super().__init__(self.inputs_from(texts), keys, table)
+        self.columns = {"text": list(columns)}
+
+    def text(self, row: int) -> str:
+        return self.inputs[row]
+
+    def inputs_from(self, stored: Sequence[Any]) -> Any:
+        return np.array(stored, dtype=object)

@@ -1,0 +1,171 @@
+"""The six ways to acquire examples (Lin, Mausam and Weld 2018).
+
+A new one needs only `choose`:
+
+    class LabelShortest(Primitive):
+        def choose(self, state, count):
+            return state.best(-np.array([len(text) for text in state.pool.inputs]), count)
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from nbmetaal.arrays import Ints, generator
+from nbmetaal.journal import Example, Round
+from nbmetaal.pool import Pool
+from nbmetaal.state import State
+from nbmetaal.stored import Stored, name_of
+from nbmetaal.strategies import Strategy, Uncertainty
+from nbmetaal.tasks import Kind, Plan, Request
+
+TABOO_USES = 20
+
+
+class Primitive(Stored):
+    """A way to fill a round with tasks of one kind."""
+
+    kind: ClassVar[Kind] = "label"
+
+    def choose(self, state: State, count: int) -> Iterable[Any]:
+        """Up to `count` rows to label, or requests of another kind. None at all means that it has run dry."""
+        raise NotImplementedError(f"{type(self).__name__} must define choose(state, count).")
+
+    def reason(self, state: State) -> str:
+        """One line that tells the person why they are asked."""
+        return f"Chosen by {name_of(self)}."
+
+    def plan(self, state: State, count: int) -> Plan | None:
+        """A round of up to `count` tasks, or None if this primitive can offer none now."""
+        count = int(min(count, state.affordable(self.kind)))
+        if not count or not state.allows(self.kind):
+            return None
+        requests = []
+        for choice in self.choose(state, count):
+            request = choice if isinstance(choice, Request) else Request(self.kind, int(choice))
+            if request.kind != "label" or state.open[state.pool.first[request.row]]:
+                requests.append(request)
+            if len(requests) == count:
+                break
+        return Plan(name_of(self), tuple(requests), self.reason(state)) if requests else None
+
+    def measure(self, state: State, finished: Round) -> dict[str, Any]:
+        """Numbers to journal about a round of its own, for a primitive that learns."""
+        return {}
+
+
+@dataclass(frozen=True)
+class LabelRandom(Primitive):
+    """Label rows drawn at random."""
+
+    name: ClassVar[str] = "Label-Random"
+
+    def choose(self, state: State, count: int) -> Ints:
+        return state.sample(count)
+
+    def reason(self, state: State) -> str:
+        return "Drawn at random."
+
+
+@dataclass(frozen=True)
+class LabelActive(Primitive):
+    """Label the rows that a query strategy scores highest."""
+
+    strategy: Strategy = field(default_factory=Uncertainty)
+
+    @property
+    def name(self) -> str:
+        return "Label-Active" if self.strategy == Uncertainty() else name_of(self.strategy)
+
+    def choose(self, state: State, count: int) -> Ints:
+        return state.best(self.strategy(state), count)
+
+    def reason(self, state: State) -> str:
+        if self.strategy != Uncertainty():
+            return f"{self.name} ranks this row highest."
+        return "The model is unsure of this one." if state.model else "Drawn at random: there is no model yet."
+
+
+@dataclass(frozen=True)
+class LabelPredPos(Primitive):
+    """Label a uniform draw from the predicted positives, filled up with other rows."""
+
+    name: ClassVar[str] = "Label-PredPos"
+
+    def choose(self, state: State, count: int) -> Ints:
+        if state.model is None:
+            return state.sample(count)
+        predicted = state.model.predictions(state.pool)
+        rows = state.sample(count, "predicted", predicted)
+        return np.concatenate([rows, state.sample(count - len(rows), "others", ~predicted)])
+
+    def reason(self, state: State) -> str:
+        return "Drawn from the rows that the model takes for positives, as far as there are any."
+
+
+@dataclass(frozen=True)
+class GeneratePositive(Primitive):
+    """Have the person write or find a positive."""
+
+    name: ClassVar[str] = "Generate-Positive"
+    kind: ClassVar[Kind] = "generate"
+
+    def choose(self, state: State, count: int) -> list[Request]:
+        return [Request("generate")] * count
+
+    def reason(self, state: State) -> str:
+        return "A written example is sure to be a positive."
+
+
+@dataclass(frozen=True)
+class GenerateNegate(Primitive):
+    """Have the person edit a positive, as little as they can, into a negative."""
+
+    name: ClassVar[str] = "Generate-Negate"
+    kind: ClassVar[Kind] = "negate"
+
+    def choose(self, state: State, count: int) -> list[Request]:
+        originals = {example.text: example.row for example in state.unedited_positives}
+        return [Request("negate", row, text) for text, row in originals.items()]
+
+    def reason(self, state: State) -> str:
+        return "A near miss shows the model which words matter."
+
+
+@dataclass(frozen=True)
+class AddRandomNeg(Stored):
+    """Train on random unlabelled rows as negatives. It asks nobody, so it is free, and wrong now and then."""
+
+    name: ClassVar[str] = "Add-Random-Neg"
+
+    def draw(self, examples: list[Example], pool: Pool, seed: int, count: int) -> Ints:
+        """The first unlabelled rows of one seeded order, so that a larger draw extends a smaller one."""
+        if not count:
+            return np.empty(0, dtype=int)
+        order = pool.cached(
+            ("shuffled", seed),
+            lambda _: generator(seed, 0, self.name).permutation(np.flatnonzero(pool.askable)),
+        )
+        labelled = [example.row for example in examples if example.row is not None]
+        head = order[: count + len(labelled)]
+        return head[~np.isin(head, labelled)][:count]
+
+
+def new_words(original: str, edit: str) -> set[str]:
+    """The words that an edit brings in, short words and stop words aside."""
+    before, after = (set(re.findall(r"[^\W\d_]{3,}", text.casefold())) for text in (original, edit))
+    return after - before - ENGLISH_STOP_WORDS
+
+
+def taboo_words(examples: Iterable[Example]) -> list[str]:
+    """Words that near misses have brought in so often that further ones should do without them."""
+    edits = [(edit.original, edit.text) for edit in examples if edit.original and edit.text]
+    uses = Counter(word for original, edit in edits for word in new_words(original, edit))
+    return sorted(word for word, count in uses.items() if count > TABOO_USES)

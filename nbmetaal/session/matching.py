@@ -1,0 +1,141 @@
+"""Matching a session file, and labels that are already known, to the table that was passed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Mapping
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+
+from nbmetaal.journal import History
+from nbmetaal.journal.records import CLASS_NAMES, Entry
+from nbmetaal.pool import MatrixPool, Pool, fold, prepare
+from nbmetaal.pool.columns import find_columns, labels_in
+from nbmetaal.pool.prepare import file_of, load
+from nbmetaal.tasks import as_label
+
+
+def row_facts(pool: Pool, row: int) -> dict[str, Any]:
+    """What the journal keeps of a row: enough to find it again, to show it, and to train without it."""
+    facts = {"kind": "label", "key": pool.key(row), "row": row, "text": pool.text(row)}
+    values = pool.values(row)
+    return facts if values is None else facts | {"values": values}
+
+
+def checked_row(pool: Pool, row: object) -> int:
+    if isinstance(row, bool) or not isinstance(row, Integral) or not 0 <= int(row) < len(pool):
+        raise ValueError(f"A row is a position from 0 to {len(pool) - 1:,} in the data as passed; got {row!r}.")
+    return int(row)
+
+
+def open_pool(data: Any, stored: dict[str, Any], labels: Any, **options: Any) -> Pool:
+    """Prepare the data, reading the stored columns unless others are named."""
+    if isinstance(data, Pool):
+        if any(value is not None for value in options.values()):
+            raise ValueError(f"This data is already prepared. Pass {', '.join(options)} to nm.prepare instead.")
+        return data
+    table = load(data, options.pop("encoding"))
+    columns = stored.get("columns", {})
+    if options["text"] is None and options["features"] is None and _has_columns(table, columns):
+        options |= columns
+    pool = prepare(table, ignore=[labels] if isinstance(labels, str) else [], **options)
+    pool.path = file_of(data)
+    return pool
+
+
+def _has_columns(table: Any, columns: dict[str, list[Hashable]]) -> bool:
+    present = {fold(str(name)) for name in getattr(table, "columns", ())}
+    return all(fold(str(name)) in present for names in columns.values() for name in names)
+
+
+def pool_settings(pool: Pool) -> dict[str, Any]:
+    kind = type(pool).__name__.removesuffix("Pool").lower()
+    if isinstance(pool, MatrixPool):
+        kind += f" of {pool.inputs.shape[1]} columns"
+    return {
+        "input": kind,
+        "columns": pool.columns,
+        "rows": len(pool),
+        "embeddings": pool.embeddings is not None,
+    }
+
+
+def match_table(history: History, pool: Pool, named_columns: bool, allowed: Collection[str]) -> list[Entry]:
+    """Refuse a table that is not this session's. Returns what must be journalled for a change of columns."""
+    stored, now = history.settings, pool_settings(pool)
+    if not stored:
+        return []
+    if history.examples and stored["input"] != now["input"]:
+        raise ValueError(
+            f"This session belongs to another table: its input is {stored['input']}, and this is "
+            f"{now['input']}. Pass the session's own data, or use a new file."
+        )
+    if stored["embeddings"] and not now["embeddings"] and "embeddings" not in allowed:
+        raise ValueError(
+            "This session uses your own embeddings, which a session file does not store. "
+            'Pass embeddings= again, or allow_change="embeddings" to go on without them.'
+        )
+    moved = {}
+    if named_columns and fold(str(stored["columns"])) != fold(str(now["columns"])):
+        if not {"text", "features"} & set(allowed):
+            ((argument, names),) = (stored["columns"] or now["columns"]).items()
+            raise ValueError(
+                f"This session reads {argument}={names}. To read other columns and keep its answers, "
+                f'pass allow_change="{argument}".'
+            )
+        if _has_columns(pool.table, stored["columns"]):
+            before = prepare(pool.table, **stored["columns"])
+            rows = {key: before.locate(key) for key in [*history.paid, *history.set_aside]}
+            moved = {key: row_facts(pool, row) for key, row in rows.items() if row is not None}
+    answered = [example for example in history.examples.values() if example.key]
+    found = sum(example.key in moved or example.row is not None for example in answered)
+    if 2 * found < len(answered) and "table" not in allowed:
+        raise ValueError(
+            f"This session seems to belong to another table: this one holds {found:,} of its {len(answered):,} "
+            'answered rows. Pass its own data, use a new file, or pass allow_change="table" if this is meant.'
+        )
+    return [("rematch", {"rows": moved})] if moved else []
+
+
+def known_labels(history: History, pool: Pool, labels: Any) -> list[Entry]:
+    """The event for `labels=`: a mapping from position to label, or the name of a column."""
+    if labels is None:
+        return []
+    by_column = isinstance(labels, str)
+    if by_column:
+        labels = labels_in(pool.table[find_columns(pool.table, labels)[0]])
+    elif not isinstance(labels, Mapping | pd.Series):
+        raise ValueError(f"labels= takes a dict from position to True or False, or a column's name; got {labels!r}.")
+    by_row = {checked_row(pool, row): as_label(label) for row, label in labels.items()}
+    given = {row: (pool.key(row), label) for row, label in by_row.items() if pool.askable[pool.first[row]]}
+    if not by_column:
+        _refuse_moved(history.given, given)
+    first_rows: dict[str, int] = {}
+    for row, (key, label) in given.items():
+        if given[first_rows.setdefault(key, row)][1] != label and key not in history.paid:
+            raise ValueError(
+                f"Rows {first_rows[key]} and {row} are the same to the model, but labels= calls one positive "
+                "and the other negative. Correct or leave out one of them."
+            )
+    answers = [
+        row_facts(pool, row) | {"class": CLASS_NAMES[by_row[row]], "source": "known", "cost": 0.0}
+        for key, row in first_rows.items()
+        if key not in history.paid
+    ]
+    unseen = [] if by_column else [row for row in given if history.given.get(row) != given[row]]
+    positions = [[row, given[row][0], CLASS_NAMES[given[row][1]]] for row in unseen]
+    return [("known", {"answers": answers, "given": positions})] if answers or positions else []
+
+
+def _refuse_moved(before: dict[int, tuple[str, bool]], now: dict[int, tuple[str, bool]]) -> None:
+    """The same positions on a sorted table would put each label on a stranger."""
+    earlier = set(before.values())
+    if earlier <= set(now.values()):
+        return
+    for row, entry in now.items():
+        if row in before and before[row][0] != entry[0] and entry not in earlier:
+            raise ValueError(
+                f"labels= names position {row}, which now holds another row than when it was first passed. "
+                "The session already has those labels: leave labels= out, or give the rows' new positions."
+            )

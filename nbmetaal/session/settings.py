@@ -1,0 +1,83 @@
+"""A session's settings: what is passed, else what is stored, else the default."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from nbmetaal.learners import Classifier, Learner, default_learner
+from nbmetaal.policies import Policy, default_policy
+from nbmetaal.pool import fold
+from nbmetaal.stored import NotStoredError, describe, rebuild
+from nbmetaal.tasks import Prices
+
+
+@dataclass(frozen=True)
+class Settings:
+    target: str = ""
+    guidelines: str = ""
+    budget: float | None = None
+    clock: bool = False  # whether the budget is in minutes, and prices come from the person's pace
+    prices: Prices = dataclasses.field(default_factory=Prices)
+    policy: Policy = dataclasses.field(default_factory=default_policy)
+    learner: Learner = dataclasses.field(default_factory=default_learner)
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        expected = {
+            "target": (str, "a sentence that describes the class"),
+            "guidelines": (str, "a string"),
+            "prices": (Prices, "nm.Prices(label=..., generate=..., negate=...)"),
+            "policy": (Policy, "a policy such as nm.policies.MBCB()"),
+        }
+        for name, (kind, example) in expected.items():
+            if not isinstance(getattr(self, name), kind):
+                raise ValueError(f"{name}= takes {example}; got {getattr(self, name)!r}.")
+        if self.budget is not None and not (isinstance(self.budget, Real) and self.budget >= 0):
+            raise ValueError(f"The budget must be a number, zero or more; got {self.budget!r}.")
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise ValueError(f"seed= takes a whole number, zero or more; got {self.seed!r}.")
+        object.__setattr__(self, "seed", int(self.seed))
+        object.__setattr__(self, "budget", None if self.budget in (None, math.inf) else float(self.budget or 0))
+        if not isinstance(self.learner, Learner):
+            object.__setattr__(self, "learner", Classifier(self.learner))
+
+    def described(self) -> dict[str, Any]:
+        described = {field.name: describe(getattr(self, field.name)) for field in dataclasses.fields(self)}
+        return described | {"prices": dataclasses.asdict(self.prices)}
+
+
+def resolve(stored: dict[str, Any], passed: dict[str, Any], spent: float, allowed: Collection[str]) -> Settings:
+    """`passed` holds only the arguments that the user gave."""
+    passed = dict(passed)
+    if "minutes" in passed and "budget" in passed:
+        raise ValueError("Pass budget= in money or minutes= in time, not both.")
+    if "minutes" in passed:
+        passed |= {"budget": passed.pop("minutes"), "clock": True}
+    elif "budget" in passed:
+        passed["clock"] = False
+    kept = [field.name for field in dataclasses.fields(Settings) if field.name in stored.keys() - passed.keys()]
+    settings = Settings(**passed, **{name: _restore(name, stored[name]) for name in kept})
+    if spent and settings.clock != stored["clock"]:
+        unit, argument = ("minutes", "minutes=") if stored["clock"] else ("money", "budget=")
+        raise ValueError(f"This session's spending so far is in {unit}. Pass {argument} to change its limit.")
+    if stored.get("target") and fold(settings.target) != fold(stored["target"]) and "target" not in allowed:
+        raise ValueError(
+            f"This session's target is {stored['target']!r}, not {settings.target!r}. Use a new file for "
+            'another class, or pass allow_change="target" if it is the same class in other words.'
+        )
+    return settings
+
+
+def _restore(name: str, description: Any) -> Any:
+    try:
+        return Prices(**description) if name == "prices" else rebuild(description)
+    except NotStoredError as error:
+        raise ValueError(
+            f"This session's {name} uses {error}, which a session file does not store. "
+            f"Pass {name}= again, or pass another one."
+        ) from None

@@ -1,0 +1,106 @@
+"""All that a policy, a primitive or a strategy may know when it is asked to choose."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from nbmetaal.arrays import Bools, Floats, Ints, generator, highest
+from nbmetaal.journal import Example, History, Round
+from nbmetaal.learners import Model, Trainer, Training
+from nbmetaal.pool import Pool
+from nbmetaal.tasks import KINDS, Kind, Prices, to_units
+
+TrainingRule = Callable[[list[Example], Pool, int], Training]
+
+# After this many skips in a row, a kind of task rests while the person gives REST other answers.
+PATIENCE: dict[Kind, int] = {"label": 10, "generate": 3, "negate": 3}
+REST = 100
+
+
+def is_resting(history: History, kind: Kind) -> bool:
+    """Whether the person has turned this kind down for now. Each further skip doubles the rest."""
+    refusals = history.skips[kind] - PATIENCE[kind]
+    return refusals >= 0 and history.answered - history.skipped_at[kind] < REST * 2**refusals
+
+
+class State:
+    """A read-only view of the session at the start of a round. It holds no ground truth."""
+
+    def __init__(
+        self, history: History, trainer: Trainer, rule: TrainingRule, prices: Prices, budget: float | None
+    ) -> None:
+        self._history, self._rule = history, rule
+        self.trainer = trainer
+        self.pool = trainer.pool
+        self.target = trainer.target
+        self.prices = prices
+        self.budget = budget
+        self.spent = history.spent
+        self.number = len(history.rounds)
+        self.willing = {kind for kind in KINDS if not is_resting(history, kind)}
+
+    @cached_property
+    def rounds(self) -> list[Round]:
+        """The rounds that the present policy has decided."""
+        return self._history.rounds[self._history.policy_start :]
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        """The standing answers that may be trained on."""
+        return self._history.trainable()
+
+    @cached_property
+    def open(self) -> Bools:
+        """For each row, whether it can still be asked."""
+        mask = self.pool.askable.copy()
+        for settled in (self._history.examples, self._history.set_aside):
+            mask[[record.row for record in settled.values() if record.row is not None]] = False
+        return mask
+
+    @cached_property
+    def training(self) -> Training:
+        """What the policy trains on, less the answers that the last round said not to wait for."""
+        examples = self.examples
+        if self.rounds and (last := self.rounds[-1]).lag:
+            late = set(last.responses[max(0, len(last.slots) - last.lag) :])
+            examples = [example for example in examples if example.id not in late]
+        return self._rule(examples, self.pool, self.trainer.seed)
+
+    @cached_property
+    def model(self) -> Model | None:
+        """This round's one fit, made on first use. None while there is too little to fit."""
+        return self.trainer.fit(self.training)
+
+    @property
+    def unedited_positives(self) -> list[Example]:
+        """Positives that have not yet been offered for a near miss."""
+        offered = self._history.offered
+        return [example for example in self.examples if example.label and example.text not in offered]
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """The same numbers for the same seed, round and purpose."""
+        return generator(self.trainer.seed, self.number, purpose)
+
+    def allows(self, kind: Kind) -> bool:
+        """Whether this kind of task is turned on and the person is willing."""
+        return self.prices.of(kind) is not None and kind in self.willing
+
+    def affordable(self, kind: Kind) -> float:
+        """How many tasks of this kind the budget still buys; infinite with no budget."""
+        price = self.prices.of(kind)
+        if price is None or self.budget is None:
+            return 0 if price is None else math.inf
+        return max(0, to_units(self.budget) - self._history.spent_units) // max(1, to_units(price))
+
+    def best(self, scores: Floats, count: int) -> Ints:
+        """The open rows with the highest scores, best first."""
+        return highest(np.where(self.open, scores, -np.inf), count, self.rng("ties"))
+
+    def sample(self, count: int, purpose: str = "sample", among: Bools | None = None) -> Ints:
+        """Open rows drawn evenly without replacement; fewer if fewer are left."""
+        rows = np.flatnonzero(self.open if among is None else self.open & among)
+        return self.rng(purpose).choice(rows, min(count, len(rows)), replace=False)

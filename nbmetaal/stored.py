@@ -1,0 +1,56 @@
+"""Configuration as JSON: how policies, strategies and learners are kept in a session file."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+# A file can name only these classes, so opening one imports and runs nothing else.
+_BUILT_IN: dict[str, type] = {}
+
+
+class Stored:
+    """Base of frozen dataclasses whose fields are their whole configuration."""
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__.startswith("nbmetaal."):
+            _BUILT_IN[cls.__name__] = cls
+
+
+class NotStoredError(ValueError):
+    """The description holds a user's own object, of which only the name was kept."""
+
+
+def name_of(thing: object) -> str:
+    """What to call a policy, primitive, strategy or plain function in records and charts."""
+    return str(getattr(thing, "name", None) or getattr(thing, "__name__", type(thing).__name__))
+
+
+def describe(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, list | tuple):
+        return [describe(item) for item in value]
+    if isinstance(value, dict):
+        return {"mapping": {key: describe(item) for key, item in value.items()}}
+    if _BUILT_IN.get(type(value).__name__) is type(value):
+        fields = {field.name: describe(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        return {"class": type(value).__name__, "fields": fields}
+    return {"custom": name_of(value)}
+
+
+def rebuild(description: Any) -> Any:
+    if isinstance(description, list):
+        return tuple(rebuild(item) for item in description)
+    if not isinstance(description, dict):
+        return description
+    if "mapping" in description:
+        return {key: rebuild(item) for key, item in description["mapping"].items()}
+    if description.get("class") not in _BUILT_IN:
+        raise NotStoredError(description.get("custom") or description.get("class"))
+    fields = {name: rebuild(item) for name, item in description["fields"].items()}
+    return _BUILT_IN[description["class"]](**fields)

@@ -1,0 +1,37 @@
+"""Strategies that need nothing but the model's probabilities. With no model yet, they choose at random."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nbmetaal.arrays import Floats
+from nbmetaal.state import State
+from nbmetaal.stored import Stored
+
+
+@dataclass(frozen=True)
+class Random(Stored):
+    """Every row is as good as any other."""
+
+    def __call__(self, state: State) -> Floats:
+        return state.rng("random").random(len(state.pool))
+
+
+@dataclass(frozen=True)
+class Uncertainty(Stored):
+    """Rows nearest to the model's decision threshold (Lewis and Catlett 1994)."""
+
+    def __call__(self, state: State) -> Floats:
+        if state.model is None:
+            return Random()(state)
+        return -np.abs(state.model.scores - state.model.threshold)
+
+
+@dataclass(frozen=True)
+class MostLikelyPositive(Stored):
+    """Rows that the model is surest are positive."""
+
+    def __call__(self, state: State) -> Floats:
+        return Random()(state) if state.model is None else state.model.scores

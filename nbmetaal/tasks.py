@@ -1,0 +1,123 @@
+"""What a person is asked, what it costs, and what they may answer."""
+
+from __future__ import annotations
+
+import enum
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, Final, Literal
+
+import numpy as np
+
+Kind = Literal["label", "generate", "negate"]
+KINDS: Final[tuple[Kind, ...]] = ("label", "generate", "negate")
+
+
+class Skip(enum.Enum):
+    """The type of `SKIP`."""
+
+    SKIP = "skip"
+
+    def __repr__(self) -> str:
+        return "SKIP"
+
+
+SKIP: Final = Skip.SKIP
+Answer = bool | str | Skip
+
+
+@dataclass(frozen=True)
+class Prices:
+    """The price of each kind of task, in any one unit. `None` turns a kind off."""
+
+    label: float | None = 0.03
+    generate: float | None = 0.15
+    negate: float | None = 0.10
+
+    def __post_init__(self) -> None:
+        for kind in KINDS:
+            price = self.of(kind)
+            if price is None:
+                continue
+            if not isinstance(price, Real) or not 0 < price < math.inf:
+                raise ValueError(
+                    f"The {kind} price must be a number above zero, or None to turn it off; got {price!r}."
+                )
+            object.__setattr__(self, kind, float(price))
+
+    def of(self, kind: Kind) -> float | None:
+        return getattr(self, kind)
+
+
+@dataclass(frozen=True)
+class Task:
+    """One question: label `text`, generate a positive, or negate `text` by a small edit.
+
+    `row` is the position in the data as passed, and `price` is what answering will cost.
+    """
+
+    kind: Kind
+    row: int | None
+    text: str | None
+    price: float
+    source: str
+    reason: str = field(repr=False)
+    ticket: str = field(repr=False)
+
+
+Oracle = Callable[[Task], Answer]
+
+
+@dataclass(frozen=True)
+class Request:
+    """A task as a primitive proposes it. For a label, the row alone is enough."""
+
+    kind: Kind
+    row: int | None = None
+    text: str | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One round: the arm that was pulled, its tasks, and the words and numbers behind the choice.
+
+    The next round's model does not wait for this round's last `lag` answers, so it can be
+    fitted while they are given.
+    """
+
+    arm: str
+    requests: tuple[Request, ...]
+    reason: str = ""
+    numbers: dict[str, Any] = field(default_factory=dict)
+    lag: int = 0
+
+
+class StaleTaskError(ValueError):
+    """The task was already answered, or an undo has withdrawn it."""
+
+
+def as_label(answer: object) -> bool:
+    """Refuse anything that is merely truthy: `"no"` must never be stored as a yes."""
+    if isinstance(answer, bool | np.bool_ | int | np.integer) and answer in (0, 1):
+        return bool(answer)
+    raise ValueError(f"A label must be True or False; got {answer!r}.")
+
+
+def as_text(answer: object) -> str:
+    if not isinstance(answer, str) or not answer.strip():
+        raise ValueError(f"A written example must be a string that is not blank; got {answer!r}.")
+    return answer.strip()
+
+
+# Money is summed as whole billionths, so that 0.30 buys exactly ten labels at 0.03.
+_UNITS = 10**9
+
+
+def to_units(amount: float) -> int:
+    return round(amount * _UNITS)
+
+
+def from_units(units: int) -> float:
+    return units / _UNITS
