@@ -40,10 +40,10 @@ def __getattr__(name: str) -> Any:
     """Widgets and experiments load on first use, so that a script pays for neither."""
     if name in _WIDGETS:
         return getattr(importlib.import_module("nbmetaal.widgets"), name)
-    if name == "experiments":
-        return importlib.import_module("nbmetaal.experiments")
+    if name in ("demo", "experiments"):
+        return importlib.import_module(f"nbmetaal.{name}")
     raise AttributeError(f"module 'nbmetaal' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_WIDGETS, "experiments"]
+    return [*__all__, *_WIDGETS, "demo", "experiments"]

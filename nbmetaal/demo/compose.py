@@ -1,0 +1,89 @@
+"""Composing the demo's messages, their truth and their near misses from a seed."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from nbmetaal.demo.phrases import FRAUD, OTHER, PARTS
+from nbmetaal.experiments.crowd import Crowd
+from nbmetaal.experiments.protocol import Problem
+from nbmetaal.pool import prepare
+
+TARGET = "a customer reports fraud on their account"
+GUIDELINES = (
+    "Yes: theft, a scam, or any use of the account that the customer did not allow.\n"
+    "No: mistakes, lost cards that nobody has used, and general questions about fraud."
+)
+MOST_ROWS = 100_000
+NEAR_MISS_SHARE = 0.08  # of the negatives, so that no single word gives the class away
+WRITTEN = 700
+TEST_POSITIVES = 60
+
+
+def messages(rows: int = 4000, skew: float = 24, seed: int = 0) -> pd.DataFrame:
+    """Synthetic messages in a `text` column, with `skew` others for each report of fraud.
+
+    It holds no answers: `problem` with the same arguments has the same rows and their truth.
+    """
+    return problem(rows, skew, seed).pool.table.copy()
+
+
+def crowd(rows: int = 4000, skew: float = 24, seed: int = 0, *, error_rate: float = 0.0) -> Crowd:
+    """An oracle for `messages` with the same arguments. It labels, writes positives and edits near misses."""
+    known = problem(rows, skew, seed)
+    return Crowd(known.truth, known.written, known.edits, error_rate=error_rate, seed=seed)
+
+
+@lru_cache(maxsize=4)
+def problem(rows: int = 4000, skew: float = 24, seed: int = 0) -> Problem:
+    """The demo for a simulation: pool, truth, a test set at the same skew, written positives and their edits."""
+    if not (2 <= rows <= MOST_ROWS and 1 <= skew <= 999):
+        raise ValueError(f"The demo takes 2 to {MOST_ROWS:,} rows and a skew of 1 to 999; got {rows!r} and {skew!r}.")
+    writer = _Writer(seed)
+    positives = max(1, round(rows / (1 + skew)))
+    texts, truth = writer.mixture(positives, rows - positives)
+    test, test_truth = writer.mixture(TEST_POSITIVES, round(TEST_POSITIVES * skew))
+    written = [writer.message(FRAUD, fraud=True) for _ in range(WRITTEN)]
+    return Problem(prepare(texts), np.array(truth), prepare(test), np.array(test_truth), TARGET, written, writer.edits)
+
+
+class _Writer:
+    """Composes messages, never the same one twice."""
+
+    def __init__(self, seed: int) -> None:
+        self._random = random.Random(seed)
+        self._used: set[str] = set()
+        self.edits: dict[str, str] = {}
+
+    def mixture(self, positives: int, negatives: int) -> tuple[list[str], list[bool]]:
+        truth = [True] * positives + [False] * negatives
+        self._random.shuffle(truth)
+        sources = [FRAUD if fraud or self._random.random() < NEAR_MISS_SHARE else OTHER for fraud in truth]
+        return [self.message(source, fraud) for source, fraud in zip(sources, truth, strict=True)], truth
+
+    def message(self, templates: Sequence[str], fraud: bool) -> str:
+        while True:
+            both = self._expand(f"<open>{self._random.choice(templates)}<close>")
+            report, innocent = (_capitalised(re.sub(r"\[(.*?)/(.*?)\]", side, both)) for side in (r"\1", r"\2"))
+            if (text := report if fraud else innocent) not in self._used:
+                break
+        self._used.add(text)
+        if fraud:
+            self.edits[report] = innocent
+        return text
+
+    def _expand(self, template: str) -> str:
+        filled = re.sub(r"<(\w+)>", lambda part: PARTS[part[1]], template)
+        while "{" in filled:
+            filled = re.sub(r"\{([^{}]*)\}", lambda choice: self._random.choice(choice[1].split("|")), filled)
+        return filled
+
+
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
