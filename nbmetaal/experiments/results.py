@@ -1,0 +1,90 @@
+"""Result tables on disk, each beside a record of how it was made."""
+
+from __future__ import annotations
+
+import hashlib
+import inspect
+import json
+import os
+import platform
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from nbmetaal.experiments.download import fetch
+from nbmetaal.experiments.grids import Experiment
+
+PACKAGE = Path(__file__).parents[1]
+COMMITTED = PACKAGE / "experiments" / "tables"
+LIBRARIES = ("nbmetaal", "numpy", "pandas", "scikit-learn", "scipy")
+
+
+@dataclass(frozen=True)
+class Results:
+    """A tidy table, and in `record` the grid, settings, versions and data hashes behind it."""
+
+    table: pd.DataFrame
+    record: dict[str, Any]
+
+    def save(self, folder: str | os.PathLike[str]) -> Path:
+        """Write NAME.csv and NAME.json, and return the table's path."""
+        path = Path(folder).expanduser() / f"{self.record['name']}.csv"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.table.to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
+        path.with_suffix(".json").write_text(json.dumps(self.record, indent=1) + "\n", encoding="utf-8")
+        return path
+
+    def __repr__(self) -> str:
+        record = self.record
+        return (
+            f"{record['name']}: {record['runs']:,} runs over {len(record['grid'].get('seed', [0]))} seeds, "
+            f"{record['cpu_seconds'] / 60:.1f} CPU minutes, with scikit-learn {record['versions']['scikit-learn']}"
+        )
+
+
+def load_results(name: str, folder: str | os.PathLike[str] | None = None) -> Results:
+    """The table that comes with the package, or the one that `nbmetaal reproduce` wrote to `folder`."""
+    path = Path(folder or COMMITTED).expanduser() / f"{name}.csv"
+    if not path.exists():
+        raise FileNotFoundError(f"There is no table {path}. `nbmetaal reproduce` lists those that it can make.")
+    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    return Results(table, json.loads(path.with_suffix(".json").read_text(encoding="utf-8")))
+
+
+def provenance(experiment: Experiment) -> dict[str, Any]:
+    """All that a run's numbers depend on besides its cell. It downloads the data if need be."""
+    return {
+        "name": experiment.name,
+        "settings": json.loads(json.dumps(dict(experiment.settings), default=repr)),
+        "function": f"{experiment.run.__module__}.{experiment.run.__qualname__}",
+        "code": _digest((package_hash() + _source_of(experiment)).encode()),
+        "versions": versions(),
+        "data": {name: _digest(fetch(name).read_bytes()) for name in experiment.data},
+    }
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+
+
+@cache
+def package_hash() -> str:
+    """A hash of the package's source, apart from the widgets, which no run uses."""
+    paths = sorted(path for path in PACKAGE.rglob("*.py") if path.parent.name != "widgets")
+    return _digest("".join(path.read_text(encoding="utf-8") for path in paths).encode())
+
+
+def _source_of(experiment: Experiment) -> str:
+    """The file that defines `run`, which may be a user's own; for a function in a notebook, the function."""
+    try:
+        return inspect.getsource(inspect.getmodule(experiment.run) or experiment.run)
+    except (OSError, TypeError):
+        return inspect.getsource(experiment.run)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,47 @@
+"""The committed tables are whole, and today's code still gives their numbers."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from nbmetaal.experiments import experiment, load_results, run_experiment
+from nbmetaal.experiments.download import NADS_FILE, data_folder
+from nbmetaal.experiments.grids import CATALOG
+from nbmetaal.experiments.results import COMMITTED
+
+TABLES = sorted(path.stem for path in COMMITTED.glob("*.csv"))
+
+
+def test_every_experiment_has_a_table():
+    assert sorted(CATALOG) == TABLES
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_table_covers_its_grid_and_is_small(name):
+    planned, results = experiment(name), load_results(name)
+    assert results.table[list(planned.axes)].drop_duplicates().to_dict("records") == list(planned.cells)
+    assert list(results.record["data"]) == list(planned.data)
+    assert (COMMITTED / f"{name}.csv").stat().st_size < 500_000
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_rerun_cells_match_the_table(name, tmp_path):
+    planned, committed = experiment(name), load_results(name)
+    if missing := [file for file in planned.data if not (data_folder() / file).exists()]:
+        pytest.skip(f"{missing[0]} is not in the data folder; set NBMETAAL_DATA")
+    cells = planned.check or [planned.cells[0], planned.cells[len(planned.cells) // 2], planned.cells[-1]]
+    run_experiment(replace(planned, cells=cells), progress=False).save(tmp_path)
+    rerun = load_results(name, tmp_path)
+    assert rerun.record["settings"] == committed.record["settings"]
+    changed = {file for file, digest in rerun.record["data"].items() if digest != committed.record["data"][file]}
+    if changed == {NADS_FILE}:
+        pytest.skip("The table was made from another copy of NADS, which splits differently")
+    assert not changed
+    pd.testing.assert_frame_equal(
+        rerun.table,
+        pd.DataFrame(cells).merge(committed.table),
+        check_dtype=False,
+        rtol=1e-4,
+        obj=f"{name} (made with {committed.record['versions']}; remake it with `nbmetaal reproduce {name}`)",
+    )
