@@ -37,7 +37,7 @@ def describe(value: Any) -> Any:
         return [describe(item) for item in value]
     if isinstance(value, dict):
         return {"mapping": {key: describe(item) for key, item in value.items()}}
-    if _BUILT_IN.get(type(value).__name__) is type(value):
+    if _BUILT_IN.get(type(value).__name__) is type(value) and dataclasses.is_dataclass(value):
         fields = {field.name: describe(getattr(value, field.name)) for field in dataclasses.fields(value)}
         return {"class": type(value).__name__, "fields": fields}
     return {"custom": name_of(value)}
