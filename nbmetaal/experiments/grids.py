@@ -12,6 +12,8 @@ Cell = dict[str, Any]
 
 # Named as text, so that listing them imports none.
 CATALOG = {
+    "figure1-reviews": "nbmetaal.experiments.near_miss:REVIEWS",
+    "figure1-relations": "nbmetaal.experiments.near_miss:RELATIONS",
     "figure2": "nbmetaal.experiments.mbcb_grids:FIGURE2",
     "figure3": "nbmetaal.experiments.mbcb_grids:FIGURE3",
     "figure3-extra": "nbmetaal.experiments.mbcb_grids:FIGURE3_EXTRA",
