@@ -1,0 +1,50 @@
+"""Query by committee (Seung, Opper and Sompolinsky 1992), with bagging (Abe and Mamitsuka 1998)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import entr
+
+from nbmetaal.arrays import Floats
+from nbmetaal.state import State
+from nbmetaal.stored import Stored
+from nbmetaal.strategies.candidates import CANDIDATES, candidates, require_size, spread
+from nbmetaal.strategies.refit import Refitter
+from nbmetaal.strategies.simple import Random
+
+
+@dataclass(frozen=True)
+class Committee(Stored):
+    """Ask the row on which models of resampled answers disagree most, by Jensen-Shannon divergence.
+
+    Each class is resampled apart, so that no member loses a rare one. A query costs `members`
+    small fits. In a larger pool it scores a seeded subset of `candidates` rows.
+
+    >>> import nbmetaal as nm
+    >>> nm.policies.Single(Committee(members=7)).strategy.members
+    7
+    """
+
+    members: int = 5
+    candidates: int | None = CANDIDATES
+
+    def __post_init__(self) -> None:
+        require_size("members", self.members, least=2)
+        if self.candidates is not None:
+            require_size("candidates", self.candidates)
+
+    def __call__(self, state: State) -> Floats:
+        if state.model is None:
+            return Random()(state)
+        rows, rng = candidates(state, self.candidates), state.rng("committee")
+        refitter = Refitter(state, rows)
+        classes = [[example for example in refitter.examples if example.label == label] for label in (False, True)]
+        bags = [[part[at] for part in classes for at in rng.choice(len(part), len(part))] for _ in range(self.members)]
+        votes = np.array([refitter.probabilities(bag) for bag in bags], dtype=float)
+        return spread(state, rows, _entropy(votes.mean(axis=0)) - _entropy(votes).mean(axis=0))
+
+
+def _entropy(probabilities: Floats) -> Floats:
+    return entr(probabilities) + entr(1 - probabilities)
