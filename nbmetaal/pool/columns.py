@@ -2,87 +2,128 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
+from statistics import median
+from typing import Any, Literal
 
 import pandas as pd
 
+from nbmetaal.pool.layout import word_count
+from nbmetaal.pool.numerals import is_numeric, sample_of
 from nbmetaal.pool.text import fold
 
 Columns = Hashable | Sequence[Hashable]
+Role = Literal["text", "phrase", "number", "category", "identifier"]
+
+_TEXT_NAMES = re.compile(r"(abstract|body|comment|content|description|headline|message|review|sentence|title|tweet)s?")
+_IDENTIFIER_NAMES = re.compile(r"(?i:(.*[ _.-])?(id|uuid|nr)|index|idx|row|no\.?|#|unnamed: 0)|.*[a-z]I[Dd]")
+_SPELLINGS = {
+    spelling: label
+    for label, spellings in {True: "yes y true 1 1.0", False: "no n false 0 0.0"}.items()
+    for spelling in spellings.split()
+}
+
+
+def listed(wanted: Columns | None) -> list[Hashable]:
+    if wanted is None:
+        return []
+    return list(wanted) if pd.api.types.is_list_like(wanted) else [wanted]  # type: ignore[arg-type]
 
 
 def find_columns(table: pd.DataFrame, wanted: Columns) -> list[Hashable]:
     """The table's own names for these columns, whatever their case and spacing."""
     found = []
-    for name in wanted if isinstance(wanted, list | tuple | pd.Index) else [wanted]:
+    for name in listed(wanted):
         matches = [column for column in table.columns if column == name] or [
-            column for column in table.columns if fold(str(column)) == fold(str(name))
+            column for column in table.columns if _plain(column) == _plain(name)
         ]
-        if len(matches) != 1:
-            problem = "several columns" if matches else "no column"
-            raise ValueError(f"The table has {problem} named {name!r}. Its columns are {list(table.columns)}.")
+        if not matches:
+            raise ValueError(f"The table has no column named {name!r}. Its columns are {list(table.columns)}.")
+        if len(matches) > 1:
+            raise ValueError(f"The table has several columns named {name!r}. Give each a name of its own.")
         found += matches
-    return found
+    return list(dict.fromkeys(found))
 
 
-def is_prose(column: pd.Series) -> bool:
-    """Whether the cells read as free text, and not as numbers, dates, categories or identifiers."""
-    cells = [cell for cell in column.dropna().iloc[:: max(1, len(column) // 1000)] if isinstance(cell, str)]
-    cells = [cell.strip() for cell in cells if cell.strip()]
-    # Scripts that put no spaces between words all lie beyond U+0E00.
-    wordy = [cell for cell in cells if any(map(str.isalpha, cell)) and (" " in cell or max(cell) >= "\u0e00")]
-    varied = len(set(cells)) > min(len(cells) / 2, 30) or any(len(cell.split()) > 4 for cell in wordy)
-    return len(wordy) > len(cells) / 2 and varied
+def _plain(name: Hashable) -> str:
+    return fold(str(name).replace("_", " "))
 
 
-def evident_text(table: pd.DataFrame) -> list[Hashable]:
-    """The one column that is plainly the text, or none for a numeric or mixed table."""
-    named = [name for name in table.columns if fold(str(name)) == "text"]
-    prose = named or [name for name, column in table.items() if is_prose(column)]
-    if len(prose) > 1:
-        raise ValueError(
-            f"Several columns hold text: {prose}. Say which to read, as text={prose[0]!r} or text={prose}; "
-            "or pass features=[...] to treat the data as a mixed table."
-        )
-    if not prose and table.shape[1] == 1 and typed(table).select_dtypes("number").empty:
-        return list(table.columns)
-    return prose
+def _role(name: Hashable, column: pd.Series) -> Role:
+    """A phrase is too short to tell: it may be a headline, or a person's name."""
+    cells = [str(cell).strip()[:500] for cell in sample_of(column)]
+    cells = [cell for cell in cells if cell]
+    counts_rows = name == "column 1" and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
+    if not cells or counts_rows or _IDENTIFIER_NAMES.fullmatch(str(name).strip()):
+        return "identifier"
+    varied = len(set(cells)) > min(len(cells) / 2, 100)
+    if is_numeric(column):
+        return "number"
+    words = median(word_count(cell) if re.search(r"[^\W\d]{2}", cell) else 0 for cell in cells)
+    capitalised = 2 * sum(cell.istitle() for cell in cells) > len(cells)
+    if words > 5 or (words > 2 and varied and not capitalised):
+        return "text"
+    if _TEXT_NAMES.fullmatch(_plain(name)) and words and (varied or words > 2):
+        return "text"
+    if not varied:
+        return "category"
+    return "phrase" if words > 1 and not re.search(r"\d[-/.:]\d|\d \w+ \d{4}", cells[0]) else "identifier"
 
 
-def typed(table: pd.DataFrame) -> pd.DataFrame:
-    """A file's cells are read as strings; for the model, columns of numbers become numbers."""
+def evident_columns(table: pd.DataFrame) -> dict[str, list[Hashable]]:
+    """The evident `text=` or `features=`. Where there are two sensible readings, it refuses to choose."""
+    named = [name for name in table.columns if _plain(name) == "text"]
+    if named or (table.shape[1] == 1 and not is_numeric(table.iloc[:, 0])):
+        return {"text": named or list(table.columns)}
+    roles = [(name, _role(name, column)) for name, column in table.items()]
+    texts, phrases, numbers, categories = (
+        [name for name, role in roles if role == wanted] for wanted in ("text", "phrase", "number", "category")
+    )
+    features = [name for name, role in roles if role in ("number", "category")]
+    unnamed = [name for name in phrases if "name" not in _plain(name)]
+    if len(texts) == 1 and not ((len(numbers) > 2 or unnamed) and _is_remark(table[find_columns(table, texts)[0]])):
+        return {"text": texts}
+    if not texts and len(phrases) == 1 and not numbers and (unnamed or not categories):
+        return {"text": phrases}
+    if not texts and features and (not phrases or len(numbers) > (2 if unnamed else 1)):
+        return {"features": features}
+    guess = texts or phrases or list(table.columns)
+    several = f" or text={guess}" if len(texts) > 1 else ""
+    raise ValueError(
+        f"It is not evident which columns to read among {list(table.columns)}. Name the text, as in "
+        f"text={guess[-1]!r}{several}; or, for a numeric or mixed table, pass features={features or '[...]'}."
+    )
 
-    def convert(column: pd.Series) -> pd.Series:
-        if not pd.api.types.is_string_dtype(column.dtype):
-            return column
-        column = column.where(column != "")
-        numbers = pd.to_numeric(column, errors="coerce")
-        return numbers if numbers.count() == column.count() else column
 
-    return table.apply(convert)
+def _is_remark(column: pd.Series) -> bool:
+    """Short or mostly blank, like the notes beside measurements."""
+    counts = [
+        word_count(cell[:500]) if isinstance(cell, str) else 0 for cell in column.iloc[:: len(column) // 1000 + 1]
+    ]
+    return median(counts) < 5
 
 
-_SPELLINGS = {
-    "yes": True,
-    "true": True,
-    "1": True,
-    "1.0": True,
-    "no": False,
-    "false": False,
-    "0": False,
-    "0.0": False,
-}
+def label_in(cell: Any) -> bool | None:
+    """Raises KeyError for a spelling that is not known."""
+    spelling = "" if pd.isna(cell) is True else fold(str(cell))
+    return _SPELLINGS[spelling] if spelling else None
 
 
 def labels_in(column: pd.Series) -> dict[int, bool]:
     """A column of yes/no, 1/0 or true/false, by position. Blank cells are not known."""
     labels = {}
     for row, cell in enumerate(column.tolist()):
-        spelling = "" if pd.isna(cell) else fold(str(cell))
-        if spelling and spelling not in _SPELLINGS:
+        try:
+            if (label := label_in(cell)) is not None:
+                labels[row] = label
+        except KeyError:
             raise ValueError(
                 f"Column {column.name!r} holds {cell!r} at position {row}. A label is yes/no, 1/0, true/false or blank."
-            )
-        if spelling:
-            labels[row] = _SPELLINGS[spelling]
+            ) from None
     return labels
+
+
+def is_prose(column: pd.Series) -> bool:
+    """Whether the cells read as free text, and not as numbers, dates, categories or identifiers."""
+    return _role(column.name, column) in ("text", "phrase")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from nbmetaal.pool import limits
 from nbmetaal.pool.base import Pool
-from nbmetaal.pool.columns import Columns, evident_text, find_columns, typed
+from nbmetaal.pool.columns import Columns, evident_columns, find_columns, listed
+from nbmetaal.pool.numerals import typed
 from nbmetaal.pool.numeric import MatrixPool, TablePool
-from nbmetaal.pool.reading import read_table
+from nbmetaal.pool.reading import from_arrow, read_table
 from nbmetaal.pool.text import TextPool
 
 
@@ -25,16 +27,19 @@ def prepare(
     features: Columns | None = None,
     embeddings: Any = None,
     encoding: str | None = None,
+    sheet: str | None = None,
     ignore: Sequence[Hashable] = (),
 ) -> Pool:
     """Prepare a DataFrame, a list of strings, a 2-D array, a sparse matrix or a file for sessions.
 
     `text` names the columns to read as text. `features` instead names those of a numeric or mixed
     table. With neither, the evident choice is made among the columns that are not in `ignore`.
+    `encoding` and `sheet` say how to read a file, where that is not evident.
     """
     if isinstance(data, Pool):
         return data
-    path, data = file_of(data), load(data, encoding)
+    path, data = file_of(data), load(data, encoding, sheet, listed(text) + listed(features))
+    limits.check_shape(data.shape[0])
     if 0 in data.shape:
         raise ValueError("The data is empty: there is nothing to label.")
     pool = _from_table(data, text, features, ignore) if isinstance(data, pd.DataFrame) else MatrixPool(data)
@@ -55,20 +60,27 @@ def file_of(data: Any) -> Path | None:
     return Path(data).expanduser().resolve() if isinstance(data, str | os.PathLike) else None
 
 
-def load(data: Any, encoding: str | None = None) -> Any:
+def load(data: Any, encoding: str | None = None, sheet: str | None = None, names: Collection[Hashable] = ()) -> Any:
     """The data as a frame, a 2-D array of numbers or a sparse matrix."""
     if path := file_of(data):
-        return read_table(path, encoding)
+        return read_table(path, encoding, sheet, names)
     if sparse.issparse(data):
         return data
     if isinstance(data, pd.DataFrame):
         return data.copy()
     if isinstance(data, pd.Series):
         return data.to_frame("text" if data.name is None else data.name)
+    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
+        return from_arrow(data)
+    if isinstance(data, dict) and all(map(pd.api.types.is_list_like, data.values())):
+        return pd.DataFrame(data)
     # As objects, since NumPy would pad every string to the longest.
     array = np.asarray(data) if isinstance(data, np.ndarray) else np.array(data, dtype=object)
     if array.ndim == 1:
-        return pd.DataFrame(array.tolist() if len(array) and isinstance(array[0], dict) else {"text": array})
+        if array.dtype.kind == "f" or (len(array) and isinstance(array[0], list | np.ndarray)):
+            raise ValueError("Numeric data needs two dimensions: a row for each item, all of the same length.")
+        records = len(array) and isinstance(array[0], dict)
+        return pd.DataFrame(array.tolist() if records else {"text": array}, dtype=object)
     if array.ndim != 2:
         raise ValueError(
             "The data must be a DataFrame, a list of strings, a 2-D array, a sparse matrix or a file's path; "
@@ -85,11 +97,14 @@ def _from_table(
 ) -> Pool:
     if text is not None and features is not None:
         raise ValueError("Pass text= for text or features= for a numeric or mixed table, not both.")
-    if text is not None:
-        return TextPool(table, find_columns(table, text))
+    if text is None and features is None:
+        evident = evident_columns(table.drop(columns=find_columns(table, list(ignore))))
+        text, features = evident.get("text"), evident.get("features")
+    columns = find_columns(table, listed(text) + listed(features))
+    if not columns:
+        raise ValueError(f"Name at least one of the columns {list(table.columns)}.")
     if features is not None:
-        return TablePool(table, typed(table[find_columns(table, features)]))
-    candidates = table.drop(columns=find_columns(table, list(ignore)))
-    if column := evident_text(candidates):
-        return TextPool(table, column)
-    return TablePool(table, typed(candidates))
+        return TablePool(table, typed(table[columns]))
+    for name in columns:
+        limits.check_texts(len(cell) if isinstance(cell, str) else 0 for cell in table[name].tolist())
+    return TextPool(table, columns)

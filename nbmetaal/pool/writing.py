@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 # What a spreadsheet would run. A signed number is harmless. Apostrophes count, so that adding one can be undone.
-FORMULA = re.compile(r"(?![+-][\d.,]*\d([eE][+-]?\d+)?\Z)'*(\s*[=+\-@]|[\t\r])")
+_FORMULA = re.compile(r"(?![+-][\d.,]*\d([eE][+-]?\d+)?\Z)'*(\s*[=+\-@]|[\t\r])")
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_575, 16_384, 32_767, 15
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -55,6 +55,11 @@ def table_bytes(table: pd.DataFrame, suffix: str = ".csv") -> bytes:
     file = io.BytesIO()
     _writer(suffix)(_with_index(table), file)
     return file.getvalue()
+
+
+def unguarded(cell: str) -> str:
+    """A CSV cell without the apostrophe that kept its formula inert."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def _writer(suffix: str) -> Callable[[pd.DataFrame, IO[bytes]], None]:
@@ -107,7 +112,7 @@ def _text(cell: Any) -> str:
 def _write_delimited(table: pd.DataFrame, file: IO[bytes], delimiter: str) -> None:
     def inert(cell: Any) -> Any:
         if isinstance(cell, str):
-            return f"'{cell}" if FORMULA.match(cell) else cell
+            return f"'{cell}" if _FORMULA.match(cell) else cell
         return _json(cell) if isinstance(cell, list | dict | np.ndarray) else cell
 
     # Without the byte-order mark, Excel garbles every accent.
@@ -154,7 +159,7 @@ def _write_excel(table: pd.DataFrame, file: IO[bytes]) -> None:
         sheet.column_dimensions[get_column_letter(place)].width = min(max(longest + 2, 12), 80)
 
     def inert(value: Any) -> Any:
-        if not isinstance(value, str) or not (FORMULA.match(value) or value.startswith("#")):
+        if not isinstance(value, str) or not (_FORMULA.match(value) or value.startswith("#")):
             return value
         cell = WriteOnlyCell(sheet, value)
         cell.data_type, cell.quotePrefix = "s", True  # text, also after someone edits it

@@ -11,7 +11,7 @@ import pandas as pd
 from nbmetaal.journal import History
 from nbmetaal.journal.records import CLASS_NAMES, Entry
 from nbmetaal.pool import MatrixPool, Pool, fold, prepare
-from nbmetaal.pool.columns import find_columns, labels_in
+from nbmetaal.pool.columns import find_columns, labels_in, listed
 from nbmetaal.pool.prepare import file_of, load
 from nbmetaal.tasks import as_label
 
@@ -35,8 +35,11 @@ def open_pool(data: Any, stored: dict[str, Any], labels: Any, **options: Any) ->
         if any(value is not None for value in options.values()):
             raise ValueError(f"This data is already prepared. Pass {', '.join(options)} to nm.prepare instead.")
         return data
-    table = load(data, options.pop("encoding"))
     columns = stored.get("columns", {})
+    names = listed(options["text"]) + listed(options["features"]) or listed(
+        columns.get("text", columns.get("features"))
+    )
+    table = load(data, options.pop("encoding"), options.pop("sheet"), names)
     if options["text"] is None and options["features"] is None and _has_columns(table, columns):
         options |= columns
     pool = prepare(table, ignore=[labels] if isinstance(labels, str) else [], **options)

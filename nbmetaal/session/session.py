@@ -19,14 +19,17 @@ from nbmetaal.journal import History, Journal
 from nbmetaal.journal.history import stored_settings
 from nbmetaal.journal.records import CLASS_NAMES
 from nbmetaal.learners import Model
+from nbmetaal.learners.estimate import Estimate
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.policies import Policy
+from nbmetaal.policies.base import require_count
 from nbmetaal.pool import Pool, TextPool, fold, prepare
 from nbmetaal.pool.columns import Columns
 from nbmetaal.pool.search import search
 from nbmetaal.pool.writing import write_table
-from nbmetaal.session import matching, reports
+from nbmetaal.session import matching, reports, sheets
 from nbmetaal.session.loop import Loop
+from nbmetaal.session.quality import StopSignal, plan_audit
 from nbmetaal.session.settings import resolve
 from nbmetaal.stored import name_of
 from nbmetaal.tasks import Kind, Oracle, Prices, as_label, as_text
@@ -57,6 +60,7 @@ class Session(Loop):
         embeddings: Your own vectors, one a row, for the default learner to use beside the text.
         test: (data, true labels) to score after each round. The policy never sees it.
         encoding: The file's encoding, where it is not recognised.
+        sheet: The workbook's sheet, where several hold data.
         by: Who is answering.
         allow_change: Which of "target", "text", "features", "table" and "embeddings" may differ from the file's.
     """
@@ -80,6 +84,7 @@ class Session(Loop):
         embeddings: Any = None,
         test: tuple[Any, Any] | None = None,
         encoding: str | None = None,
+        sheet: str | None = None,
         by: str | None = None,
         allow_change: str | Collection[str] = (),
     ) -> None:
@@ -93,7 +98,7 @@ class Session(Loop):
             on_refusal.callback(journal.close)
             stored = stored_settings(journal.events)
             options = {"text": text, "features": features, "embeddings": embeddings, "encoding": encoding}
-            pool = matching.open_pool(data, stored, labels, **options)
+            pool = matching.open_pool(data, stored, labels, sheet=sheet, **options)
             history = History(journal.events, pool.locate)
             settings = resolve(stored, given, history.spent, allowed)
             entries = matching.match_table(history, pool, text is not None or features is not None, allowed)
@@ -236,9 +241,7 @@ class Session(Loop):
 
     def fitted(self) -> Model | None:
         """The model of every answer so far, with its scores for the pool. None while nothing can be fitted."""
-        with self.lock:
-            examples = self.history.trainable()
-        return self._trainer.fit(self.settings.policy.training(examples, self.pool, self.settings.seed))
+        return self._quality().model()
 
     def model(self) -> Any:
         """A fitted scikit-learn estimator that takes raw input."""
@@ -250,6 +253,28 @@ class Session(Loop):
                 "too few. It needs some of each. Label on, or use search() and amend(), or add() an example."
             )
         return fitted.estimator()
+
+    def audit(self, n: int) -> None:
+        """Make the next `n` tasks check questions, or as many as the budget and the rows allow.
+
+        They are paid labels, drawn with known probabilities and kept out of training until the next audit.
+        """
+        require_count("The number of check questions", n)
+        with self.lock:
+            state = self._state()
+            self._charge("label")
+            if not state.open.any():
+                raise ValueError("No row is left to check. estimate() already has all the evidence that there is.")
+            plan = plan_audit(state, self.fitted(), int(min(n, state.affordable("label"))), len(self.history.audits))
+            self._record(("audit", self._round_data("audit", plan, state)))
+
+    def estimate(self) -> Estimate:
+        """The present model's precision and recall on new data, and the prevalence, from the latest audit."""
+        return self._quality().estimate()
+
+    def stop_signal(self) -> StopSignal:
+        """What recent spending has bought."""
+        return self._quality().stop_signal()
 
     def score(self, data: Any, truth: Any) -> dict[str, float]:
         """The present model's F1, precision, recall and accuracy on a test set. No model flags nothing."""
@@ -271,11 +296,17 @@ class Session(Loop):
 
     def export(self, path: FilePath) -> None:
         """Write `table()` to a file, in the format of its suffix."""
-        path = Path(path).expanduser().resolve()
-        for role, own in {"session": self.path, "input": self.pool.path}.items():
-            if own and own.exists() and path.exists() and path.samefile(own):
-                raise ValueError(f"{path} is the {role} file, and an export never replaces that. Choose another name.")
-        write_table(self.table(), path)
+        write_table(self.table(), Path(path).expanduser().resolve(), {"session": self.path, "input": self.pool.path})
+
+    def write_tasks(self, path: FilePath) -> int:
+        """Write `tasks()` to a sheet for someone else to fill in, and return their number."""
+        with self.lock:
+            return sheets.write_tasks(self, Path(path).expanduser().resolve())
+
+    def read_answers(self, sheet: Any, *, by: str | None = None, encoding: str | None = None) -> sheets.Receipt:
+        """Take the answers from a sheet's file or DataFrame: in any order, in part, late, or again."""
+        with self.lock:
+            return sheets.read_answers(self, sheet, by, encoding)
 
     def to_bytes(self) -> bytes:
         """A complete copy of the session file, also for a session in memory."""

@@ -1,0 +1,132 @@
+"""CSV and its kin, and files with one text a line."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import pandas as pd
+
+from nbmetaal.pool import limits
+from nbmetaal.pool.layout import SAMPLE, filled, find_header, table_from
+from nbmetaal.pool.writing import unguarded
+
+SEPARATORS = ",;\t|"
+
+
+class Lines:
+    """A text file that can be gone through more than once, without holding it twice in memory."""
+
+    def __init__(self, content: bytes, encoding: str | None) -> None:
+        import chardet
+
+        if encoding is None:
+            era = chardet.EncodingEra.MODERN_WEB
+            guess = chardet.detect(content, encoding_era=era, max_bytes=len(content) + 1, prefer_superset=True)
+            encoding = guess["encoding"] or "utf-8"
+            if guess["confidence"] < 0.05 and encoding not in ("Windows-1252", "utf-8"):
+                raise ValueError('Its encoding is unclear. Save it as UTF-8, or name it, as in encoding="cp1252".')
+        try:
+            text = content.decode(encoding)
+        except LookupError:
+            raise ValueError(f'{encoding!r} is not an encoding. Use a name such as "utf-8" or "cp1252".') from None
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise ValueError(f"Line {line:,} is not {encoding} text. Pass the right encoding=.") from None
+        if '"' not in text:  # no cell can span lines, so the rows are known before any is parsed
+            limits.check_shape(text.count("\n") - 1)
+        self._content, self._encoding, self._marked = content, encoding, text.startswith("\ufeff")
+
+    def __iter__(self) -> Iterator[str]:
+        file = io.TextIOWrapper(io.BytesIO(self._content), self._encoding, newline="")
+        file.read(self._marked)
+        return file
+
+
+def read_texts(lines: Lines, names: Collection[Any]) -> pd.DataFrame:
+    """One text a line; or a table, which is what a spreadsheet saves under the name of "text"."""
+    top = [line for line in itertools.islice(lines, SAMPLE) if line.strip()]
+    if len(top) > 1 and sum("\t" in line.strip() for line in top) > 0.8 * len(top):
+        return read_delimited(lines, names, "\t")
+    texts = [line.rstrip("\r\n") for line in lines if line.strip()]
+    return pd.DataFrame({"text": texts}, dtype=object)
+
+
+def read_delimited(lines: Lines, names: Collection[Any], usual: str = ",") -> pd.DataFrame:
+    import clevercsv
+
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CHARACTERS + 1))
+    top = "".join(line[:2000].rstrip("\r\n") + "\n" for line in itertools.islice(lines, 60))
+    dialect = clevercsv.Sniffer().sniff(top, delimiters=list(SEPARATORS))
+    separator = (dialect and dialect.delimiter) or usual
+    sample = list(itertools.islice(_rows(lines, separator, strict=False), SAMPLE))
+    place = find_header(sample, names)
+    first = next(filter(filled, sample), []) if place is None else sample[place]
+    spaced = len(first) > 1 and all(cell.startswith(" ") for cell in first[1:])
+    if _is_one_column(sample, first, place is not None and spaced, spaced):
+        return _unguarded(table_from(_whole_lines(lines), names, ""))
+    options: dict[str, Any] = {"skipinitialspace": spaced}
+    if separator == "\t" and _quotes_are_text(lines, len(first)):
+        options["quoting"] = csv.QUOTE_NONE
+    return _unguarded(table_from(_rows(lines, separator, strict=True, **options), names, ""))
+
+
+def _rows(lines: Lines, separator: str, **options: Any) -> Iterator[list[str]]:
+    reader, line = csv.reader(lines, delimiter=separator, **options), 1
+    try:
+        for row in reader:
+            yield row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise ValueError(
+                f"A cell at line {line:,} is over the limit of {limits.CHARACTERS:,} characters, or its quote is "
+                "never closed. Shorten it or close it."
+            ) from None
+        raise ValueError(
+            f'The row at line {line:,} has a stray quote, or is cut off. A quote inside a quoted cell is written "".'
+        ) from None
+
+
+def _is_one_column(sample: list[list[str]], first: list[str], spaced_header: bool, spaced: bool) -> bool:
+    """Whether the separators are only the punctuation of texts that nobody put in quotes."""
+    rows = [row for row in sample if filled(row)]
+    if len(first) <= 1:
+        return True
+    if any(len(row) > 1 and not row[1].startswith(" ") for row in (rows[0], first)) and not spaced:
+        return False
+    if len(rows[0]) > 1 and spaced_header and all(len(cell.split()) <= 2 for cell in first):  # "id, text"
+        return sum(len(row) >= len(first) for row in rows) <= len(rows) / 2
+    return not all(any(re.fullmatch(r"[\d\W]*\d\W*", cell) for cell in row) for row in rows[len(rows) // 2 :])
+
+
+def _whole_lines(lines: Lines) -> Iterator[list[str]]:
+    """A cell for each line, or for each quoted text where the quotes are in order."""
+    try:
+        return iter(list(_rows(lines, "\x1f", strict=True)))
+    except ValueError:
+        return ([line.rstrip("\r\n")] if line.strip() else [] for line in lines)
+
+
+def _quotes_are_text(lines: Lines, width: int) -> bool:
+    """Many programs write TSV with no quoting. A text that opens with a quote must not swallow the next rows."""
+    if not any('"' in line for line in lines):
+        return False
+    counts = [line.count("\t") + 1 for line in lines if "\t" in line]
+    if set(counts) != {width}:
+        return False
+    try:
+        return sum(len(row) > 1 for row in _rows(lines, "\t", strict=True)) < len(counts)
+    except ValueError:
+        return True
+
+
+def _unguarded(table: pd.DataFrame) -> pd.DataFrame:
+    """An export reads back as it was, without the apostrophes that kept its formulas inert."""
+    if {"probability", "prediction"} <= set(table.columns):
+        return table.map(unguarded)
+    return table

@@ -1,0 +1,124 @@
+"""Finding the table in a grid of cells: what is a title, what is the header, and what is data."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from nbmetaal.pool import limits
+from nbmetaal.pool.text import fold
+
+Row = Sequence[Any]
+SAMPLE = 200  # rows that decide the layout
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def filled(row: Row) -> int:
+    return sum(not is_blank(cell) for cell in row)
+
+
+def holds(row: Row, names: Collection[Any]) -> bool:
+    return bool(names) and {fold(str(name)) for name in names} <= {fold(str(cell)) for cell in row}
+
+
+def word_count(text: str) -> int:
+    """In scripts that put no spaces between words, two characters count as one."""
+    return len(text.split()) + len(re.findall("[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]", text)) // 2
+
+
+def _kind(cell: Any) -> str | None:
+    """A number (dates too), a code such as T-0042, a sentence, or a word or two."""
+    if is_blank(cell):
+        return None
+    text = str(cell).strip()[:200]
+    if re.fullmatch(r"\W*\d[\d\W]*([eET][\d\W]+Z?)?", text):
+        return "number"
+    if word_count(text) + (text[-1] in ".?!") >= 4:
+        return "sentence"
+    return "code" if " " not in text and re.search(r"\d", text) else "word"
+
+
+def _column_kinds(rows: Sequence[Row]) -> list[str | None]:
+    """Judged by the later rows, which are past any title."""
+    counts = [Counter(filter(None, map(_kind, cells))) for cells in itertools.zip_longest(*rows[len(rows) // 2 :])]
+    return [max(count, key=count.__getitem__, default=None) for count in counts]
+
+
+def _is_data(row: Row, kinds: Sequence[str | None]) -> bool:
+    """Whether the row is like those below it. Without evidence either way, it may be a header."""
+    numbers = [str(cell).strip() for cell in row if _kind(cell) == "number"]
+    if len(numbers) > 1 and (
+        numbers == [str(place) for place in range(filled(row))]  # as pandas names an array's columns
+        or (len(set(numbers)) == len(numbers) and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in numbers))
+    ):
+        return False
+    pairs = [(kind, below) for kind, below in zip(map(_kind, row), kinds, strict=False) if kind]
+    for telling in (("number", "code"), ("sentence",)):
+        if votes := sum(1 if kind == below else -1 for kind, below in pairs if below in telling):
+            return votes > 0
+    return False
+
+
+def find_header(sample: Sequence[Row], names: Collection[Any] = ()) -> int | None:
+    """The header's place among the first rows, or None if the data starts at once.
+
+    It is the fullest row that holds the `names` that the user asked for, or else the fullest above the data.
+    """
+    places = [place for place, row in enumerate(sample) if filled(row)]
+    rows = [sample[place] for place in places]
+    candidates = [place for place in places if holds(sample[place], names)]
+    if rows and not candidates:
+        kinds, usual = _column_kinds(rows), Counter(map(filled, rows[len(rows) // 2 :])).most_common(1)[0][0]
+        for place in places:
+            if _is_data(sample[place], kinds):
+                if filled(sample[place]) > usual / 2 and (candidates or filled(sample[place]) >= usual):
+                    break
+            elif not candidates or filled(sample[candidates[-1]]) < usual or _names_numbers(sample[place], kinds):
+                candidates.append(place)
+    return max(candidates, key=lambda place: filled(sample[place]), default=None)
+
+
+def _names_numbers(row: Row, kinds: Sequence[str | None]) -> bool:
+    return any(below == "number" and _kind(cell) == "word" for cell, below in zip(row, kinds, strict=False))
+
+
+def table_from(rows: Iterable[Row], names: Collection[Any] = (), missing: str | None = None) -> pd.DataFrame:
+    """The table under its header. Empty rows go; short rows are filled with `missing`."""
+    rows = iter(rows)
+    sample = list(itertools.islice(rows, SAMPLE))
+    place = find_header(sample, names)
+    header, start = ([], 0) if place is None else (list(sample[place]), place + 1)
+    width = max(map(len, sample), default=0) if place is None else len(header)
+    numbered = enumerate(itertools.chain(sample[start:], rows), start + 1)
+    # In a single column, a cell that was written as "" is a row with a blank text.
+    body = (
+        row if len(row) == width else _fitted(row, number, width, missing)
+        for number, row in numbered
+        if not all(map(is_blank, row)) or (width == 1 and row == [""])
+    )
+    parts, count = [pd.DataFrame(columns=range(width), dtype=object)], 0
+    while part := list(itertools.islice(body, 10_000)):
+        count += len(part)
+        limits.check_shape(count, width)
+        parts.append(pd.DataFrame(part, dtype=object))
+    table = pd.concat(parts, ignore_index=True)
+    titles = {place: str(cell).strip() for place, cell in enumerate(header) if not is_blank(cell)}
+    kept = [place for place in range(width) if place in titles or not all(map(is_blank, table[place]))]
+    return table[kept].set_axis([titles.get(place, f"column {place + 1}") for place in kept], axis=1)
+
+
+def _fitted(row: Row, number: int, width: int, missing: str | None) -> Row:
+    if filled(row[width:]):
+        raise ValueError(
+            f"Row {number:,} has {len(row)} cells, but the table has {width} columns: {str(list(row))[:120]}. "
+            "Put quotes around a cell that holds the separator, or give every column a name."
+        )
+    return [*row[:width], *[missing] * (width - len(row))]

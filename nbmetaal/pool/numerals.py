@@ -1,0 +1,74 @@
+"""Numbers as people write them: 1,234.5 or 1.234,5, with a currency or a unit, or "NA"."""
+
+from __future__ import annotations
+
+import re
+
+import pandas as pd
+
+_MISSING = r"(?i)|na|n/a|n\.a\.|nan|null|none|nil|<na>|[-–—?.]|#n/a|#div/0!|#value!|#ref!|#num!|#name\?"
+_SIGNS = "[$€£¥₹%'’ \u00a0\u202f]"
+# By decimal mark. A number with a leading zero, such as 00123, is an identifier.
+_STYLES = {
+    mark: rf"[+-]?(((0|[1-9]\d*|[1-9]\d?\d?([{group}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?|inf(inity)?)"
+    for mark, group in (".,", ",.")
+}
+
+
+def _bare(column: pd.Series) -> pd.Series:
+    """The cells that are not missing, without currency signs, spaces and a unit that they all share."""
+    cells = column.dropna().astype("string[pyarrow]").str.strip()
+    cells = cells[~cells.str.fullmatch(_MISSING)].str.lower().replace({"true": "1", "false": "0"})
+    cells = cells.str.replace(_SIGNS, "", regex=True).str.replace("−", "-")
+    unit = re.fullmatch(r"[\d.,+-]+(\D{1,5})", cells.iloc[0]) if len(cells) else None
+    return cells.str.removesuffix(unit[1]) if unit and cells.str.endswith(unit[1]).all() else cells
+
+
+def is_numeric(column: pd.Series) -> bool:
+    """Whether it holds numbers, or text of which most is numbers."""
+    if not pd.api.types.is_string_dtype(column.dtype):
+        return pd.api.types.is_numeric_dtype(column)
+    sample = [str(cell)[:50].encode(errors="replace").decode() for cell in sample_of(column)]
+    cells = _bare(pd.Series(sample, dtype=object))
+    return bool(2 * cells.str.fullmatch("|".join(f"({style})" for style in _STYLES.values())).sum() > len(cells))
+
+
+def sample_of(column: pd.Series) -> list[object]:
+    """Up to a thousand cells that are not blank, the same on every call."""
+    cells = column[column.notna() & column.astype(object).ne("")] if column.dtype == object else column.dropna()
+    return (cells.sample(1000, random_state=0) if len(cells) > 1000 else cells).tolist()
+
+
+def typed(table: pd.DataFrame) -> pd.DataFrame:
+    """The table for a model: text that spells numbers becomes numbers, and blank cells become missing."""
+    table = table.reset_index(drop=True).infer_objects()
+    spelled = {}
+    for name, column in table.items():
+        if pd.api.types.is_string_dtype(column.dtype):
+            table[name] = column.map(lambda cell: (cell.strip() or None) if isinstance(cell, str) else cell)
+            if is_numeric(column) and (marks := _decimal_marks(cells := _bare(column), column)):
+                spelled[name] = cells, marks
+    evident = {marks for _, marks in spelled.values() if len(marks) == 1}
+    for name, (cells, marks) in spelled.items():
+        mark = next(iter(evident)) if len(marks) > 1 and len(evident) == 1 else marks[0]
+        if len(marks) > 1 and len(evident) != 1 and (unclear := cells[cells.str.contains(",")]).size:
+            raise ValueError(
+                f"In column {name!r}, the comma of {unclear.iloc[0]!r} may mark decimals or thousands. Save the "
+                "numbers without thousands separators and with a decimal point, or pass a DataFrame of numbers."
+            )
+        plain = cells.str.replace("," if mark == "." else ".", "").str.replace(",", ".")
+        table[name] = plain.astype(object).astype(float)
+    return table
+
+
+def _decimal_marks(cells: pd.Series, column: pd.Series) -> str:
+    """The marks with which every cell is a number. None do in a column of a few categories, such as 1, 2 and 3+."""
+    fits = {mark: cells.str.fullmatch(style) for mark, style in _STYLES.items()}
+    marks = "".join(mark for mark, fit in fits.items() if fit.all())
+    if marks or cells.str.fullmatch(r"\d+").all() or cells.nunique() <= min(20, len(cells) / 2):
+        return marks
+    row = max(fits.values(), key=lambda fit: fit.sum()).astype(bool).idxmin()
+    raise ValueError(
+        f"Column {column.name!r} holds numbers, but also {column[row]!r} at position {row:,}. Correct or empty "
+        "that cell, or name the columns to use with features=[...]."
+    )
