@@ -13,6 +13,20 @@ def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(prog="nbmetaal", description="Build a classifier for a rare class.")
     commands = root.add_subparsers(required=True, metavar="COMMAND")
 
+    command = commands.add_parser(
+        "lab",
+        help="label a file in JupyterLab",
+        epilog="Other options, such as --no-browser, go to JupyterLab.",
+        allow_abbrev=False,
+    )
+    command.set_defaults(action="nbmetaal.lab:lab", jupyter=[])
+    command.add_argument("file", nargs="?", metavar="FILE", help="the data; leave it out for a synthetic demo")
+    command.add_argument("--target", metavar="SENTENCE", help="a description of the class to find")
+    command.add_argument("--text", action="append", metavar="COLUMN", help="a column to read; may be repeated")
+    command.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    command.add_argument("--encoding", metavar="NAME", help="the file's encoding, where it is not recognised")
+    command.add_argument("--port", type=int, help="the port that JupyterLab listens on")
+
     command = commands.add_parser("reproduce", help="rerun an experiment and write its table")
     command.set_defaults(action="nbmetaal.experiments.reproduce:reproduce")
     command.add_argument("name", nargs="?", metavar="NAME", help="the experiment; leave it out to list them")
@@ -27,7 +41,8 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = vars(parser().parse_args(arguments))
+    known, others = parser().parse_known_args(arguments)
+    options = vars(known) | {"jupyter": others} if "jupyter" in known else vars(parser().parse_args(arguments))
     try:
         return pkgutil.resolve_name(options.pop("action"))(**options) or 0
     except (ValueError, OSError) as error:
