@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from tqdm.auto import tqdm
 from nbmetaal.experiments.grids import Cell, Experiment
 from nbmetaal.experiments.results import Results, package_hash, provenance, versions
 
+Job = Callable[[Cell], str]
 Run = dict[str, Any]  # a cell, its rows, and the CPU seconds that they took
 
 
@@ -46,9 +47,9 @@ def run_experiment(
     waiting = [cell for cell in experiment.cells if _key(cell) not in done]
     total = len(experiment.cells)
     bar = tqdm(desc=experiment.name, total=total, initial=total - len(waiting), unit="run", disable=not progress)
-    with bar, _backend(workers, dask):
-        jobs = (joblib.delayed(_run_cell)(experiment.run, cell, experiment.settings) for cell in waiting)
-        for text in joblib.Parallel(return_as="generator_unordered", batch_size=1)(jobs):
+    job = partial(_run_cell, experiment.run, experiment.settings)
+    with bar, closing(_on_cluster(job, waiting, dask) if dask else _on_cores(job, waiting, workers)) as arriving:
+        for text in arriving:
             run = json.loads(text)
             done[_key(run["cell"])] = run
             if folder:
@@ -61,7 +62,7 @@ def run_experiment(
     return Results(table, record | facts)
 
 
-def _run_cell(function: Callable[..., Any], cell: Cell, settings: Mapping[str, Any]) -> str:
+def _run_cell(function: Callable[..., Any], settings: Mapping[str, Any], cell: Cell) -> str:
     """A run as JSON, so that a fresh one and a saved one are read alike."""
     started = time.process_time()
     # Sums that are split over threads round differently, and a different rounding asks a different row.
@@ -94,25 +95,30 @@ def _save(path: Path, text: str) -> None:
     draft.replace(path)
 
 
-@contextmanager
-def _backend(workers: int, address: str | None) -> Iterator[None]:
-    if address is None:
-        with joblib.parallel_config("loky", n_jobs=workers):
-            yield
-        return
+def _on_cores(job: Job, cells: list[Cell], workers: int) -> Generator[str]:
+    parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
+    yield from parallel(map(joblib.delayed(job), cells))
+
+
+def _on_cluster(job: Job, cells: list[Cell], address: str) -> Generator[str]:
+    """Not through joblib, which would run a cluster of one thread in this process instead."""
     try:
-        from distributed import Client
+        from distributed import Client, as_completed
     except ImportError as error:
-        raise ValueError("Running on a cluster needs Dask: pip install 'nbmetaal[dask]'.") from error
+        raise ValueError('Running on a cluster needs Dask. In the checkout: pip install ".[dask]"') from error
     with Client(address, timeout=10) as client:
-        if strangers := [worker for worker, build in client.run(_build).items() if build != _build()]:
-            raise ValueError(
-                f"The workers {strangers} have other code or library versions than this machine ({versions()}), "
-                "so their numbers could differ. Install the same on all."
-            )
-        with joblib.parallel_config("dask", n_jobs=-1):
-            yield
+        for future in as_completed(client.map(partial(_run_if_same, _build(), job), cells, pure=False)):
+            yield future.result()
 
 
-def _build() -> str:
-    return _key(versions() | {"code": package_hash()})
+def _run_if_same(build: dict[str, str], job: Job, cell: Cell) -> str:
+    if differing := [name for name, value in _build().items() if value != build[name]]:
+        raise ValueError(
+            f"A worker differs from this machine in {', '.join(differing)}, so its numbers could too. "
+            "Install the same on all."
+        )
+    return job(cell)
+
+
+def _build() -> dict[str, str]:
+    return versions() | {"nbmetaal's code": package_hash()}
