@@ -1,0 +1,119 @@
+"""`nbmetaal lab`: a starter notebook for a file, opened in JupyterLab."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import nbformat
+
+from nbmetaal.pool import prepare
+from nbmetaal.pool.columns import evident_columns, is_prose, listed
+from nbmetaal.pool.reading import read_table
+
+DEMO_TITLE = """\
+# Try nbmetaal
+Find the few reports of fraud among 4,000 messages to a bank. The messages are synthetic."""
+TITLE = """\
+# Label your data
+`target` is a sentence that describes the rows you are looking for. It guides the first questions."""
+HOW = """
+
+Choose **Run > Run All Cells**, click the panel, and answer with **y** and **n**. Each answer is saved at once: \
+run the cells again another day to go on where you stopped."""
+RESULTS = """\
+## Take the results
+Run any of these in a new cell, at any time:
+
+```python
+session.labels()                # your answers, as a DataFrame
+session.export("labelled.csv")  # your table, with label, probability and prediction columns
+model = session.model()         # a fitted scikit-learn estimator
+```"""
+
+
+def lab(file: str | None, port: int | None = None, jupyter: Sequence[str] = (), **options: Any) -> None:
+    """Write the starter notebook if it is not there yet, and run JupyterLab on it until interrupted."""
+    from jupyterlab.labapp import LabApp
+
+    notebook = starter(file, Path.cwd(), **options)
+    print(f"Opening {notebook.name} in JupyterLab.", flush=True)
+    address = f"--LabApp.default_url=/lab/tree/{quote(notebook.name)}"
+    LabApp.launch_instance([address, *([f"--port={port}"] if port else []), *jupyter])
+
+
+def starter(file: str | Path | None, folder: Path, **options: Any) -> Path:
+    """The notebook for this file, or for the demo: the one made earlier, or a new one under a free name.
+
+    `options` are `target`, `text`, `sheet` and `encoding`, as `Session` takes them.
+    """
+    options = {name: value for name, value in options.items() if value}
+    if file is None and options:
+        raise ValueError(f"--{next(iter(options))} needs a FILE. The demo has its own.")
+    path = None if file is None else Path(file).expanduser().resolve()
+    data = path and str(path.relative_to(folder.resolve()) if path.is_relative_to(folder.resolve()) else path)
+    mark = {"data": data, "options": options}
+    stem = "nbmetaal-demo" if path is None else re.sub(r"\W+", "-", path.stem)[:50].strip("-") or "labelling"
+    for number in itertools.count(1):
+        notebook = folder / f"{stem}{f'-{number}' if number > 1 else ''}.ipynb"
+        if not notebook.exists():
+            break
+        if (earlier := _mark_of(notebook)) == mark or (not options and earlier.get("data", ...) == data):
+            return notebook
+    session_file = notebook.with_suffix(".nbmetaal").name
+    if path is None:
+        arguments = [
+            "nm.demo.messages(),",
+            f"{session_file!r},",
+            "target=nm.demo.TARGET,",
+            "guidelines=nm.demo.GUIDELINES,",
+        ]
+    else:
+        # A leading ~ in a name must not be taken for the home folder.
+        arguments = [f"{re.sub('^~', './~', data or '')!r},", f"{session_file!r},", *_arguments(path, **options)]
+    _write(notebook, DEMO_TITLE if path is None else TITLE, arguments, mark)
+    return notebook
+
+
+def _arguments(path: Path, target: str | None = None, text: Any = None, **reading: str) -> list[str]:
+    """The rest of the call to `Session`. The file is read here, so that a fault shows before JupyterLab starts."""
+    table = read_table(path, names=listed(text), **reading)
+    remark = ""
+    try:
+        columns = {"text": text} if text else evident_columns(table)
+    except ValueError:
+        columns = {"text": [name for name, column in table.items() if is_prose(column)] or list(table.columns)}
+        remark = "  # a guess: keep the columns that the model should read"
+    ((name, chosen),) = prepare(table, **columns).columns.items()  # type: ignore[arg-type]
+    return [
+        f"target={target!r}," + ("" if target else '  # such as "a customer reports fraud on their account"'),
+        f"{name}={chosen!r},{remark}",
+        *(f"{name}={value!r}," for name, value in reading.items()),
+    ]
+
+
+def _write(notebook: Path, title: str, arguments: list[str], mark: dict[str, Any]) -> None:
+    new: Any = nbformat.v4
+    call = "".join(f"    {argument}\n" for argument in arguments)
+    cells = [
+        new.new_markdown_cell(title + HOW),
+        new.new_code_cell(f"import nbmetaal as nm\n\nsession = nm.Session(\n{call})\nnm.Workbench(session)"),
+        new.new_markdown_cell(RESULTS),
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    content = new.new_notebook(cells=cells, metadata={"kernelspec": kernel, "nbmetaal": mark})
+    with notebook.open("x", encoding="utf-8") as file:
+        json.dump(content, file, indent=1)
+
+
+def _mark_of(notebook: Path) -> dict[str, Any]:
+    """What a starter notebook was made for; nothing for any other file."""
+    try:
+        return dict(json.loads(notebook.read_bytes())["metadata"]["nbmetaal"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}

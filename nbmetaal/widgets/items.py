@@ -1,0 +1,99 @@
+"""A row as the page shows it: text, named fields, an image, or the user's own HTML."""
+
+from __future__ import annotations
+
+import base64
+import struct
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from IPython.core.formatters import DisplayFormatter
+from IPython.core.getipython import get_ipython
+
+from nbmetaal.pool import Pool, TablePool, TextPool
+from nbmetaal.pool.text import texts_of
+
+Json = dict[str, Any]
+LONGEST = 100_000  # characters of one text
+
+
+def shortened(text: str | None, limit: int = LONGEST) -> str:
+    """The text within a limit, and without the half emoji that a message cannot carry."""
+    text = text or ""
+    return (text if len(text) <= limit else f"{text[:limit]}…").encode(errors="replace").decode()
+
+
+@dataclass(frozen=True)
+class Items:
+    """Turns rows into JSON. Only what `display` returns is ever treated as markup."""
+
+    pool: Pool
+    display: Callable[[int], Any] | None = None
+    extra: tuple[Any, ...] = ()  # columns that are shown but not given to the model
+
+    def full(self, row: int) -> Json:
+        item = self._displayed(row) if self.display else self._plain(row)
+        return item | {"extra": self._fields(row, self.extra)} if self.extra else item
+
+    def brief(self, row: int | None, text: str | None) -> Json:
+        """For a line in a list."""
+        item = self._displayed(row) if self.display and row is not None else {}
+        return item if "image" in item else {"text": shortened(item.get("text", text), 2000)}
+
+    def _plain(self, row: int) -> Json:
+        if isinstance(self.pool, TablePool):
+            return {"fields": self._fields(row, self.pool.columns["features"]), "compact": True}
+        if isinstance(self.pool, TextPool) and len(self.pool.columns["text"]) > 1:
+            return {"fields": self._fields(row, self.pool.columns["text"])}
+        return {"text": shortened(self.pool.text(row))}
+
+    def _fields(self, row: int, columns: Any) -> list[list[str]]:
+        line = self.pool.subset([row]).table
+        return [[str(column), shortened(_cell(line, column))] for column in columns]
+
+    def _displayed(self, row: int) -> Json:
+        try:
+            return _rendered(self.display(row)) if self.display else {}
+        except Exception as error:
+            return self._plain(row) | {"problem": f"display({row}) raised {type(error).__name__}: {error}"}
+
+
+def _cell(line: pd.DataFrame, column: Any) -> str:
+    cell = line[column].iloc[0]
+    return f"{cell:.10g}" if isinstance(cell, float) and cell == cell else texts_of(line, [column])[0]
+
+
+def _rendered(shown: Any) -> Json:
+    if isinstance(shown, str):
+        return {"text": shortened(shown)}
+    if isinstance(shown, np.ndarray) and shown.ndim in (2, 3):
+        return {"image": _data_address("image/png", _png(shown)), "pixels": max(shown.shape) < 100}
+    shell = get_ipython()  # type: ignore[no-untyped-call]
+    formats, _ = (shell.display_formatter if shell else DisplayFormatter()).format(shown)
+    if "image/svg+xml" in formats:
+        return {"image": _data_address("image/svg+xml", formats["image/svg+xml"].encode())}
+    for kind in ("image/png", "image/jpeg", "image/gif"):
+        if kind in formats:
+            return {"image": _data_address(kind, formats[kind])}
+    return {"html": formats["text/html"]} if "text/html" in formats else {"text": shortened(str(shown))}
+
+
+def _data_address(kind: str, content: bytes | str) -> str:
+    return f"data:{kind};base64,{content if isinstance(content, str) else base64.b64encode(content).decode()}"
+
+
+def _png(array: Any) -> bytes:
+    """Grey, RGB or RGBA pixels as a PNG. Anything but bytes is stretched over its own range."""
+    if array.dtype != np.uint8:
+        array = array.astype(float)
+        array = (255 * (array - array.min()) / (np.ptp(array) or 1)).astype(np.uint8)
+    height, width, channels = np.atleast_3d(array).shape
+    header = struct.pack(">IIBBBBB", width, height, 8, {1: 0, 3: 2, 4: 6}[channels], 0, 0, 0)
+    lines = zlib.compress(b"".join(b"\0" + line.tobytes() for line in array))
+    chunks = (b"IHDR" + header, b"IDAT" + lines, b"IEND")
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)

@@ -1,0 +1,42 @@
+// Talking to the kernel. A command is acknowledged by the next view; a lookup has a reply of its own.
+
+const ASK_AGAIN = 60; // milliseconds until a lookup that is still running is asked for again
+
+function connect(model) {
+  const replies = new Map();
+  const newId = () => Math.random().toString(36).slice(2);
+  model.on("msg:custom", (reply, buffers) => replies.get(reply.id)?.(reply, buffers));
+  return {
+    command(name, details = {}) {
+      const id = newId();
+      model.send({ id, do: name, with: details });
+      return id;
+    },
+    look(name, details = {}) {
+      const request = { id: newId(), look: name, with: details };
+      return new Promise((resolve, reject) => {
+        replies.set(request.id, (reply, buffers) => {
+          if (reply.pending) return setTimeout(() => model.send(request), ASK_AGAIN);
+          replies.delete(request.id);
+          if (reply.error) reject(new Error(reply.error));
+          else resolve(buffers?.[0] ?? reply.result);
+        });
+        model.send(request);
+      });
+    },
+  };
+}
+
+/** A lookup whose result is used only if no newer one was started meanwhile. */
+function latestOnly(panel, name) {
+  let latest = 0;
+  return async (details, use, failed = (error) => panel.say(error.message, "bad")) => {
+    const mine = ++latest;
+    try {
+      const result = await panel.kernel.look(name, details);
+      if (mine === latest) use(result);
+    } catch (error) {
+      if (mine === latest) failed(error);
+    }
+  };
+}

@@ -1,0 +1,200 @@
+"""Real Jupyter in a real browser, for the tests, the key-press benchmark and the README's screenshot."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from ast import literal_eval
+from contextlib import contextmanager
+
+import nbformat
+from jupyter_client import BlockingKernelClient
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 90  # seconds; only a failure waits this long
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+LAB_SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false"},
+    "apputils-extension/themes": {"adaptive-theme": True},
+    "notebook-extension/tracker": {"windowingMode": "none"},
+}
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+def find_browser():
+    return os.environ.get("NBMETAAL_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)), None)
+
+
+@contextmanager
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_browser(), args=QUIET)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "Waited in vain."
+        time.sleep(0.05)
+    return result
+
+
+class Server:
+    """`nbmetaal lab` on loopback, in a folder of its own and with none of the user's Jupyter settings."""
+
+    def __init__(self, folder):
+        self.folder, self.token = folder, secrets.token_hex(16)
+        home = folder / ".jupyter"
+        for plugin, values in LAB_SETTINGS.items():
+            path = home / "lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(values))
+        self.runtime = home / "runtime"
+        own = {"JUPYTER_CONFIG_DIR": home, "JUPYTER_DATA_DIR": home, "JUPYTER_RUNTIME_DIR": self.runtime}
+        own |= {"IPYTHONDIR": home / "ipython", "JUPYTER_TOKEN": self.token}
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        self.address = f"http://127.0.0.1:{port}"
+        options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--LabApp.expose_app_in_browser=True"]
+        options += ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
+        options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+        with (home / "server.log").open("w") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", "nbmetaal.cli", "lab", "--port", str(port), *options],
+                cwd=folder,
+                env=os.environ | {name: str(value) for name, value in own.items()},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        wait_until(lambda: self._process.poll() is not None or self._is_up())
+        assert self._process.poll() is None, (home / "server.log").read_text()
+
+    def _is_up(self):
+        try:
+            return self.api("status")
+        except OSError:
+            return False
+
+    def api(self, path, method="GET"):
+        headers = {"Authorization": f"token {self.token}"}
+        request = urllib.request.Request(f"{self.address}/api/{path}", headers=headers, method=method)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=PATIENCE) as reply:
+            return json.loads(reply.read() or "null")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._process.terminate()
+        self._process.wait(PATIENCE)
+
+
+class Notebook:
+    """One notebook in one page. `run` runs a cell as a person would; `python` looks into its kernel from outside."""
+
+    def __init__(self, server, chromium, name, route="lab/tree", size=(1400, 1000), scale=1):
+        self.server, self.name, self._client = server, name, None
+        if not (server.folder / name).exists():
+            kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+            cells = [nbformat.v4.new_code_cell(), nbformat.v4.new_code_cell("# another cell")]
+            nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), server.folder / name)
+        self.page = chromium.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
+        self.page.set_default_timeout(PATIENCE * 1000)
+        self.received, self.errors = [], []
+        self.page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: self.received.append(len(frame))))
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("dialog", lambda dialog: dialog.accept())
+        self.page.goto(f"{server.address}/{route}/{name}?token={server.token}" + "&reset" * route.startswith("lab"))
+        self.wait_for_kernel()
+        if route.startswith("lab"):
+            self.page.evaluate("jupyterapp.shell.collapseLeft()")
+        self.panel = self.page.locator(".nbmetaal-panel").first
+        self.item = self.panel.locator(".nbmetaal-item")
+        self.notice = self.panel.locator(".nbm-notice")
+        self.figure = self.page.locator(".nbmetaal-figure").first
+
+    def wait_for_kernel(self):
+        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+        self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected' && {kernel}.status === 'idle'")
+
+    def command(self, name):
+        self.page.evaluate("name => jupyterapp.commands.execute(name).then(() => null)", name)
+
+    def run(self, code=None, cell=0):
+        """Run a cell, after putting this code in it."""
+        self.page.evaluate(
+            """([code, cell]) => {
+                const notebook = jupyterapp.shell.currentWidget.content;
+                if (code !== null) notebook.widgets[cell].model.sharedModel.setSource(code);
+                notebook.activeCellIndex = cell;
+            }""",
+            [code, cell],
+        )
+        self.command("notebook:run-cell")
+        errors = self.page.locator('.jp-Cell [data-mime-type$="jupyter.stderr"]:has-text("Traceback")')
+        assert not errors.count(), errors.first.inner_text()
+
+    def cells(self):
+        return self.page.evaluate(
+            "jupyterapp.shell.currentWidget.content.widgets.map(c => [c.model.type, c.model.sharedModel.getSource()])"
+        )
+
+    def python(self, expression="None", first=""):
+        """The value of an expression, which must print as a literal, after running the statements in `first`."""
+        if self._client is None:
+            connection = self.server.runtime / f"kernel-{self._session()['kernel']['id']}.json"
+            self._client = BlockingKernelClient(connection_file=str(connection))
+            self._client.load_connection_file()
+            self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
+        wanted = {"value": f"__import__('json').dumps({expression}, default=lambda number: number.tolist())"}
+        reply = self._client.execute(first, silent=True, user_expressions=wanted, reply=True, timeout=PATIENCE)
+        value = reply["content"].get("user_expressions", {}).get("value", reply["content"])
+        assert value["status"] == "ok", f"{value['ename']}: {value['evalue']}"
+        return json.loads(literal_eval(value["data"]["text/plain"]))
+
+    def _session(self):
+        return next(session for session in self.server.api("sessions") if session["path"] == self.name)
+
+    def settle(self):
+        expect(self.panel).to_have_attribute("aria-busy", "false")
+
+    def press(self, *keys):
+        """Press each key when the panel is ready for it."""
+        for key in keys:
+            self.settle()
+            self.page.keyboard.press(key)
+        self.settle()
+
+    def click(self, name, within=None):
+        (within or self.panel).get_by_role("button", name=name, exact=True).click()
+        self.settle()
+
+    def tab(self, name):
+        self.panel.get_by_role("tab", name=name).click()
+
+    def reload(self):
+        self.command("docmanager:save")
+        self.page.reload()
+        self.wait_for_kernel()
+
+    def restart_kernel(self):
+        self._disconnect()
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        self.wait_for_kernel()
+
+    def _disconnect(self):
+        if self._client:
+            self._client.stop_channels()
+        self._client = None
+
+    def close(self):
+        self._disconnect()
+        self.page.close()
+        self.server.api(f"sessions/{self._session()['id']}", "DELETE")
