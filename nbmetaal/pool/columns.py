@@ -88,6 +88,9 @@ def evident_columns(table: pd.DataFrame) -> dict[str, list[Hashable]]:
         return {"text": phrases}
     if not texts and features and (not phrases or len(numbers) > (2 if unnamed else 1)):
         return {"features": features}
+    strings = [name for name, column in table.items() if not is_numeric(column) and sample_of(column)]
+    if len(strings) == 1 and not numbers:
+        return {"text": strings}
     guess = texts or phrases or list(table.columns)
     several = f" or text={guess}" if len(texts) > 1 else ""
     raise ValueError(

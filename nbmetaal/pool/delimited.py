@@ -22,14 +22,7 @@ class Lines:
     """A text file that can be gone through more than once, without holding it twice in memory."""
 
     def __init__(self, content: bytes, encoding: str | None) -> None:
-        import chardet
-
-        if encoding is None:
-            era = chardet.EncodingEra.MODERN_WEB
-            guess = chardet.detect(content, encoding_era=era, max_bytes=len(content) + 1, prefer_superset=True)
-            encoding = guess["encoding"] or "utf-8"
-            if guess["confidence"] < 0.05 and encoding not in ("Windows-1252", "utf-8"):
-                raise ValueError('Its encoding is unclear. Save it as UTF-8, or name it, as in encoding="cp1252".')
+        encoding = encoding or _encoding_of(content)
         try:
             text = content.decode(encoding)
         except LookupError:
@@ -45,6 +38,17 @@ class Lines:
         file = io.TextIOWrapper(io.BytesIO(self._content), self._encoding, newline="")
         file.read(self._marked)
         return file
+
+
+def _encoding_of(content: bytes) -> str:
+    import chardet
+
+    guesses = chardet.detect_all(
+        content, True, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1, prefer_superset=True
+    )
+    # A few accents fit many code pages about equally well, and Windows-1252 is by far the most common of them.
+    best = max(guesses, key=lambda guess: guess["confidence"] * (1.7 if guess["encoding"] == "Windows-1252" else 1))
+    return best["encoding"] or "utf-8"
 
 
 def read_texts(lines: Lines, names: Collection[Any]) -> pd.DataFrame:
@@ -65,12 +69,12 @@ def read_delimited(lines: Lines, names: Collection[Any], usual: str = ",") -> pd
     separator = (dialect and dialect.delimiter) or usual
     sample = list(itertools.islice(_rows(lines, separator, strict=False), SAMPLE))
     place = find_header(sample, names)
-    first = next(filter(filled, sample), []) if place is None else sample[place]
-    spaced = len(first) > 1 and all(cell.startswith(" ") for cell in first[1:])
-    if _is_one_column(sample, first, place is not None and spaced, spaced):
-        return _unguarded(table_from(_whole_lines(lines), names, ""))
+    rows = [row for row in sample[place or 0 :] if filled(row)]
+    if not rows or _is_one_column(rows, headed=place is not None, titled=any(map(filled, sample[: place or 0]))):
+        return table_from(_whole_lines(lines), names or ["text"], "")
+    spaced = all(cell.startswith(" ") for cell in rows[0][1:])
     options: dict[str, Any] = {"skipinitialspace": spaced}
-    if separator == "\t" and _quotes_are_text(lines, len(first)):
+    if separator == "\t" and _quotes_are_text(lines, len(rows[0])):
         options["quoting"] = csv.QUOTE_NONE
     return _unguarded(table_from(_rows(lines, separator, strict=True, **options), names, ""))
 
@@ -92,16 +96,19 @@ def _rows(lines: Lines, separator: str, **options: Any) -> Iterator[list[str]]:
         ) from None
 
 
-def _is_one_column(sample: list[list[str]], first: list[str], spaced_header: bool, spaced: bool) -> bool:
+def _is_one_column(rows: list[list[str]], headed: bool, titled: bool) -> bool:
     """Whether the separators are only the punctuation of texts that nobody put in quotes."""
-    rows = [row for row in sample if filled(row)]
-    if len(first) <= 1:
+    first, split = rows[0], [row for row in rows if len(row) > 1]
+    if len(first) == 1:
         return True
-    if any(len(row) > 1 and not row[1].startswith(" ") for row in (rows[0], first)) and not spaced:
+    short_names = headed and all(len(cell.split()) <= 2 for cell in first)
+    if short_names and not first[1].startswith(" "):
         return False
-    if len(rows[0]) > 1 and spaced_header and all(len(cell.split()) <= 2 for cell in first):  # "id, text"
-        return sum(len(row) >= len(first) for row in rows) <= len(rows) / 2
-    return not all(any(re.fullmatch(r"[\d\W]*\d\W*", cell) for cell in row) for row in rows[len(rows) // 2 :])
+    if 2 * len(split) <= len(rows):
+        return True
+    numbers = all(any(re.fullmatch(r"\W*\d[\d\W]*", cell) for cell in row) for row in rows[1:])
+    punctuation = 2 * sum(row[1].startswith(" ") for row in split) > len(split)
+    return punctuation and not numbers and not (short_names and not titled)
 
 
 def _whole_lines(lines: Lines) -> Iterator[list[str]]:

@@ -6,6 +6,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from statistics import mode
 from typing import Any
 
 import pandas as pd
@@ -15,6 +16,7 @@ from nbmetaal.pool.text import fold
 
 Row = Sequence[Any]
 SAMPLE = 200  # rows that decide the layout
+TITLE_ROWS = 30  # the most that may stand above the header
 
 
 def is_blank(cell: Any) -> bool:
@@ -47,12 +49,11 @@ def _kind(cell: Any) -> str | None:
 
 
 def _column_kinds(rows: Sequence[Row]) -> list[str | None]:
-    """Judged by the later rows, which are past any title."""
-    counts = [Counter(filter(None, map(_kind, cells))) for cells in itertools.zip_longest(*rows[len(rows) // 2 :])]
+    counts = [Counter(filter(None, map(_kind, cells))) for cells in itertools.zip_longest(*rows)]
     return [max(count, key=count.__getitem__, default=None) for count in counts]
 
 
-def _is_data(row: Row, kinds: Sequence[str | None]) -> bool:
+def _is_data(row: Row, kinds: Sequence[str | None], by_sentences: bool = True) -> bool:
     """Whether the row is like those below it. Without evidence either way, it may be a header."""
     numbers = [str(cell).strip() for cell in row if _kind(cell) == "number"]
     if len(numbers) > 1 and (
@@ -61,7 +62,7 @@ def _is_data(row: Row, kinds: Sequence[str | None]) -> bool:
     ):
         return False
     pairs = [(kind, below) for kind, below in zip(map(_kind, row), kinds, strict=False) if kind]
-    for telling in (("number", "code"), ("sentence",)):
+    for telling in (("number", "code"), ("sentence",) if by_sentences else ()):
         if votes := sum(1 if kind == below else -1 for kind, below in pairs if below in telling):
             return votes > 0
     return False
@@ -70,20 +71,25 @@ def _is_data(row: Row, kinds: Sequence[str | None]) -> bool:
 def find_header(sample: Sequence[Row], names: Collection[Any] = ()) -> int | None:
     """The header's place among the first rows, or None if the data starts at once.
 
-    It is the fullest row that holds the `names` that the user asked for, or else the fullest above the data.
+    It is the row that holds the `names` that the user asked for, or else the fullest above the data.
     """
-    places = [place for place, row in enumerate(sample) if filled(row)]
-    rows = [sample[place] for place in places]
-    candidates = [place for place in places if holds(sample[place], names)]
-    if rows and not candidates:
-        kinds, usual = _column_kinds(rows), Counter(map(filled, rows[len(rows) // 2 :])).most_common(1)[0][0]
-        for place in places:
-            if _is_data(sample[place], kinds):
-                if filled(sample[place]) > usual / 2 and (candidates or filled(sample[place]) >= usual):
-                    break
-            elif not candidates or filled(sample[candidates[-1]]) < usual or _names_numbers(sample[place], kinds):
-                candidates.append(place)
-    return max(candidates, key=lambda place: filled(sample[place]), default=None)
+    rows = {place: row for place, row in enumerate(sample) if filled(row)}
+    if not rows:
+        return None
+    later = list(rows.values())[len(rows) // 2 :]  # past any title
+    kinds, usual = _column_kinds(later), mode(map(filled, later))
+    for place, row in itertools.islice(rows.items(), TITLE_ROWS):
+        # A question as a column's name looks like data; a row with numbers where they belong is data.
+        if holds(row, names) and filled(row) > usual / 2 and not _is_data(row, kinds, by_sentences=False):
+            return place
+    above: list[int] = []
+    for place, row in itertools.islice(rows.items(), TITLE_ROWS):
+        if _is_data(row, kinds):
+            if filled(row) > usual / 2 and (above or filled(row) >= usual):
+                break
+        elif not above or filled(rows[above[-1]]) < usual or _names_numbers(row, kinds):
+            above.append(place)
+    return max(above, key=lambda place: filled(rows[place]), default=None)
 
 
 def _names_numbers(row: Row, kinds: Sequence[str | None]) -> bool:

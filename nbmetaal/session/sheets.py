@@ -141,21 +141,25 @@ def _reply(session: Session, name: str, text: str, answer: str) -> _Reply | None
             raise ValueError("is no task of this session. Restore the id, or open the session that wrote the sheet")
         return None
     tasks = session._journal.events[place[0] - 1].data["tasks"]
-    kind, asked = tasks[place[1]]["kind"], _letters(tasks[place[1]]["text"])
+    kind, asked = tasks[place[1]]["kind"], _text(session, tasks[place[1]])
     # A spreadsheet may garble a text's accents or signs; that is no reason to doubt the id.
-    if _letters(text) and _letters(text) != asked:
-        if answer and any(_letters(text) == _letters(task["text"]) for task in tasks):
+    if _letters(text) and _letters(text) != _letters(asked):
+        if answer and any(_letters(text) == _letters(_text(session, task)) for task in tasks):
             raise ValueError("has another row's text. Were some columns sorted without the rest? Undo that")
         if kind != "label" and not answer:
             raise ValueError("has writing in the text column and none in the answer column. Move it there")
     if not answer:
         return None
-    key = tasks[place[1]]["key"] if kind == "label" else None
-    return _Reply(place, name, kind, key, _answer(kind, answer, tasks[place[1]]["text"] or ""))
+    return _Reply(place, name, kind, tasks[place[1]]["key"] if kind == "label" else None, _answer(kind, answer, asked))
 
 
-def _letters(text: str | None) -> str:
-    return re.sub(r"\W", "", fold(text or ""))
+def _text(session: Session, task: dict[str, Any]) -> str:
+    row = session.pool.locate(task["key"]) if task.get("key") else None
+    return task.get("text") or ("" if row is None else session.pool.text(row))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", fold(text))
 
 
 def _answer(kind: Kind, cell: str, text: str) -> Answer:

@@ -1,0 +1,55 @@
+import io
+
+import pandas as pd
+import pytest
+
+import nbmetaal as nm
+from nbmetaal.cli import main
+
+
+@pytest.fixture
+def saved(path):
+    with nm.Session([f"message {row} " + "word " * 100 for row in range(60)], path) as session:
+        for row in range(60):
+            session.amend(row, row < 5)
+        session.amend(0, False)
+        session.add("=my card was stolen")
+        session.add("taken back")
+        session.undo()
+    return path
+
+
+def test_the_answers_come_from_a_read_only_session_file_alone(saved, tmp_path, capsys):
+    before = saved.read_bytes()
+    saved.chmod(0o444)
+    assert main(["export", str(saved)]) == main(["export", str(saved), str(tmp_path / "out.xlsx")]) == 0
+    for table in (pd.read_csv(io.StringIO(capsys.readouterr().out)), pd.read_excel(tmp_path / "out.xlsx")):
+        assert table["label"].tolist() == [False, *[True] * 4, *[False] * 55, True]
+        assert table["text"].iloc[-1].endswith("=my card was stolen")
+    assert saved.read_bytes() == before
+
+
+def test_a_truncated_file_gives_what_is_left_and_says_so(saved, tmp_path, capsys):
+    saved.write_bytes(saved.read_bytes()[: saved.stat().st_size // 2])
+    assert main(["export", str(saved), str(tmp_path / "out.csv")]) == 0
+    rows = pd.read_csv(tmp_path / "out.csv")["row"].tolist()
+    assert 10 < len(rows) < 60
+    assert rows == list(range(len(rows)))
+    assert "damaged" in capsys.readouterr().err
+
+
+def test_no_file_is_replaced_unasked_and_the_session_file_never(saved, tmp_path, capsys):
+    out = tmp_path / "tickets.csv"
+    out.write_text("my input")
+    assert main(["export", str(saved), str(out)]) == main(["export", str(saved), str(saved), "--force"]) == 1
+    assert out.read_text() == "my input"
+    assert "is the session file" in capsys.readouterr().err
+    assert main(["export", str(saved), str(out), "--force"]) == 0
+    assert len(pd.read_csv(out)) == 61
+
+
+def test_what_is_no_session_is_refused_and_left_alone(tmp_path, capsys):
+    (tmp_path / "table.csv").write_text("text\n" * 100)
+    assert main(["export", str(tmp_path / "table.csv")]) == main(["export", str(tmp_path / "gone")]) == 1
+    assert "not an nbmetaal session" in capsys.readouterr().err
+    assert [file.name for file in tmp_path.iterdir()] == ["table.csv"]
