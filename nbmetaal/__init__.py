@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Any
 
 from nbmetaal import learners, policies, primitives, strategies
-from nbmetaal.journal import SessionFileError
+from nbmetaal.journal import SessionFileError, recover
 from nbmetaal.pool import Pool, prepare
 from nbmetaal.session import Session, SessionClosedError
 from nbmetaal.state import State
@@ -30,6 +30,7 @@ __all__ = [
     "policies",
     "prepare",
     "primitives",
+    "recover",
     "strategies",
 ]
 

@@ -11,12 +11,17 @@ import numpy as np
 _BUILT_IN: dict[str, type] = {}
 
 
+def _stored_name(cls: type) -> str:
+    """Such as "policies.MBCB": the public name, which survives a move between files."""
+    return f"{cls.__module__.removeprefix('nbmetaal.').split('.')[0]}.{cls.__name__}"
+
+
 class Stored:
     """Base of frozen dataclasses whose fields are their whole configuration."""
 
     def __init_subclass__(cls) -> None:
         if cls.__module__.startswith("nbmetaal."):
-            _BUILT_IN[cls.__name__] = cls
+            _BUILT_IN[_stored_name(cls)] = cls
 
 
 class NotStoredError(ValueError):
@@ -37,9 +42,9 @@ def describe(value: Any) -> Any:
         return [describe(item) for item in value]
     if isinstance(value, dict):
         return {"mapping": {key: describe(item) for key, item in value.items()}}
-    if _BUILT_IN.get(type(value).__name__) is type(value) and dataclasses.is_dataclass(value):
+    if _BUILT_IN.get(_stored_name(type(value))) is type(value) and dataclasses.is_dataclass(value):
         fields = {field.name: describe(getattr(value, field.name)) for field in dataclasses.fields(value)}
-        return {"class": type(value).__name__, "fields": fields}
+        return {"class": _stored_name(type(value)), "fields": fields}
     return {"custom": name_of(value)}
 
 

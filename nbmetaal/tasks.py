@@ -65,6 +65,7 @@ class Task:
     source: str
     reason: str = field(repr=False)
     ticket: str = field(repr=False)
+    any_order: bool = field(default=False, repr=False, compare=False)  # true of those from `Session.tasks`
 
 
 Oracle = Callable[[Task], Answer]

@@ -2,6 +2,7 @@
 
 from nbmetaal.journal.history import History
 from nbmetaal.journal.records import Event, Example, Round, Slot
+from nbmetaal.journal.recovery import recover, salvage
 from nbmetaal.journal.store import Journal, SessionFileError
 
-__all__ = ["Event", "Example", "History", "Journal", "Round", "SessionFileError", "Slot"]
+__all__ = ["Event", "Example", "History", "Journal", "Round", "SessionFileError", "Slot", "recover", "salvage"]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from nbmetaal.journal.records import CLASS_NAMES, Event, Example, Round, Slot
+from nbmetaal.journal.store import DAMAGED, SessionFileError
 from nbmetaal.tasks import KINDS, Kind, from_units, to_units
 
 # What undo takes back, and what goes with it because it was worked out afterwards.
@@ -59,8 +60,11 @@ class History:
         self.skips: Counter[Kind] = Counter()  # in a row, since the last answer of that kind
         self.skipped_at: dict[Kind, int] = {}  # the number of answers at that kind's last skip
         self.seconds: dict[Kind, list[float]] = {kind: [] for kind in KINDS}
-        for event in live_events(events):
-            self.apply(event)
+        try:
+            for event in live_events(events):
+                self.apply(event)
+        except (KeyError, IndexError, TypeError, AttributeError) as error:
+            raise SessionFileError(f"The session file {DAMAGED}.") from error
 
     @property
     def spent(self) -> float:
@@ -92,17 +96,21 @@ class History:
     def _slot(self, data: dict[str, Any]) -> Slot:
         return Slot(data["kind"], data.get("key"), self._row(data), data.get("text"))
 
-    def _new_round(self, number: int, data: dict[str, Any]) -> Round:
+    def _new_round(self, number: int, event: Event) -> Round:
+        data = event.data
         slots = [self._slot(task) for task in data["tasks"]]
         details = {name: data[name] for name in ("policy", "arm", "reason", "numbers", "lag", "model")}
-        return Round(number, slots=slots, waiting=dict(enumerate(slots)), spent=self.spent, **details)
+        return Round(number, slots=slots, event=event.id, waiting=dict(enumerate(slots)), spent=self.spent, **details)
+
+    def _round_of(self, data: dict[str, Any]) -> Round:
+        return self.audits[data["audit"]] if "audit" in data else self.rounds[data["round"]]
 
     def _respond(self, event: Event) -> Round | None:
         """Tick off the task that this answer or skip replies to, if it was asked for."""
         data = event.data
         if "slot" not in data:
             return None
-        asked = self.audits[data["audit"]] if "audit" in data else self.rounds[data["round"]]
+        asked = self._round_of(data)
         slot = asked.waiting.pop(data["slot"])
         asked.responses.append(event.id)
         if slot.kind == "negate" and slot.text:
@@ -134,13 +142,13 @@ class History:
         self.given |= {row: (key, name == CLASS_NAMES[True]) for row, key, name in event.data["given"]}
 
     def _on_round(self, event: Event) -> None:
-        self.rounds.append(self._new_round(len(self.rounds), event.data))
+        self.rounds.append(self._new_round(len(self.rounds), event))
 
     def _on_audit(self, event: Event) -> None:
-        self.audits.append(self._new_round(len(self.audits), event.data))
+        self.audits.append(self._new_round(len(self.audits), event))
 
     def _on_outcome(self, event: Event) -> None:
-        closed = self.rounds[event.data["round"]]
+        closed = self._round_of(event.data)
         closed.outcome, closed.test = event.data["numbers"], event.data.get("test")
 
     def _on_answer(self, event: Event) -> None:
@@ -159,15 +167,17 @@ class History:
     def _on_skip(self, event: Event) -> None:
         slot = self._slot(event.data)
         self._respond(event)
-        self.skips[slot.kind] += 1
-        self.skipped_at[slot.kind] = self.answered
+        if "audit" not in event.data:
+            self.skips[slot.kind] += 1
+            self.skipped_at[slot.kind] = self.answered
         if slot.key and slot.kind == "label":
             self.set_aside[slot.key] = slot
 
     def _on_amend(self, event: Event) -> None:
         data = event.data
         for name in data["examples"]:
-            old = self.examples[name]
+            if (old := self.examples.get(name)) is None:
+                continue  # its answer was lost with a damaged part of the file
             if data["class"] is not None:
                 label = data["class"] == CLASS_NAMES[True]
                 self.examples[name] = replace(old, label=label, text=data.get("text", old.text), corrected=True)
@@ -175,6 +185,9 @@ class History:
             del self.examples[name]
             if old.key:
                 self.set_aside[old.key] = Slot("label", old.key, old.row, old.text)
+
+    def _on_lost(self, event: Event) -> None:
+        """Holds the place of an event that could not be recovered from a damaged file."""
 
     def _on_rematch(self, event: Event) -> None:
         """The text columns changed, and with them every row's key."""

@@ -65,6 +65,7 @@ class Round:
     reason: str
     numbers: dict[str, Any]
     slots: list[Slot]
+    event: int = 0  # the id of the event that began it
     lag: int = 0
     model: dict[str, Any] = field(default_factory=dict)  # the summary of the model that planned it
     waiting: dict[int, Slot] = field(default_factory=dict)

@@ -5,32 +5,49 @@ from __future__ import annotations
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from nbmetaal.journal.records import Entry, Event
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"nbML")
-TABLE = "CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL NOT NULL, type TEXT NOT NULL, data TEXT NOT NULL)"
+TABLE = "CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL, type TEXT, data TEXT, crc INTEGER)"
 
+DAMAGED = "is damaged, and was left as it is. nm.recover(path, new_path) copies all that is intact into a new session"
+_NOT_A_SESSION = "is not an nbmetaal session, and was left as it is. Choose another name for the session file"
 _CAUSES = {
-    "SQLITE_CONSTRAINT_PRIMARYKEY": "was changed by another kernel or program, so this session is behind. "
+    "SQLITE_CONSTRAINT": "was changed by another kernel or program, so this session is behind. "
     "Nothing was overwritten. Open the session again to go on from its latest answer",
-    "SQLITE_NOTADB": "is not an nbmetaal session. Choose another name for the session file",
-    "SQLITE_READONLY_DBMOVED": "was moved or deleted while it was open. Open the session again from where it is now",
-    "SQLITE_CORRUPT": "is damaged. Restore a copy of it",
+    "SQLITE_NOTADB": _NOT_A_SESSION,
+    "SQLITE_CORRUPT": DAMAGED,
     "SQLITE_FULL": "cannot grow because the disk is full. Earlier answers are safe. Free some space and try again",
+    "SQLITE_READONLY_DBMOVED": "was moved or deleted while it was open. Open the session again from where it is now",
     "SQLITE_READONLY": "or its folder is read-only. Copy it to a folder that you can write to",
-    "SQLITE_CANTOPEN": "cannot be opened. Check that its folder exists and that you can write there",
+    "SQLITE_CANTOPEN": "cannot be opened. Check that its folder exists and is not read-only",
     "SQLITE_BUSY": "is locked by another program. Close that one and try again",
-    "SQLITE_IOERR": "could not be read or written. Earlier answers are safe. Check the disk and its free space",
+    "SQLITE_IOERR": "could not be read or written; the disk may be full. Earlier answers are safe. Try again",
 }
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=lambda array: array.tolist())
 
 
 class SessionFileError(OSError, ValueError):
     """The session file cannot be used as it is."""
+
+
+def checksum(kind: str, data: str) -> int:
+    """SQLite does not notice a changed byte inside a value, which could turn one answer into another."""
+    return zlib.crc32(f"{kind} {data}".encode())
+
+
+def decode(row: Sequence[Any]) -> Event:
+    number, when, kind, data, crc = row
+    if crc != checksum(kind, data) or not isinstance(content := json.loads(data), dict):
+        raise ValueError(f"Event {number} does not match its checksum.")
+    return Event(number, when, kind, content)
 
 
 class Journal:
@@ -51,36 +68,44 @@ class Journal:
     def read(self) -> list[Event]:
         with self._explained():
             self._db.execute("PRAGMA trusted_schema = OFF")
+            self._db.execute("PRAGMA synchronous = EXTRA")
             schema = [sql for (sql,) in self._db.execute("SELECT sql FROM sqlite_master")]
             (application,) = self._db.execute("PRAGMA application_id").fetchone()
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if not schema and not application:
+            if not schema and not (self.path and self.path.stat().st_size):
                 return []
-            if application == APPLICATION_ID and version > FORMAT_VERSION:
+            if application != APPLICATION_ID:
+                raise SessionFileError(f"{self.path} {_NOT_A_SESSION}.")
+            if version > FORMAT_VERSION:
                 raise SessionFileError(
-                    f"{self.path} was written by a newer nbmetaal (format {version}). Upgrade to open it."
+                    f"{self.path} was written by a newer nbmetaal (format version {version}). Upgrade to open it."
                 )
-            if application != APPLICATION_ID or schema != [TABLE]:
-                raise SessionFileError(f"{self.path} {_CAUSES['SQLITE_NOTADB']}.")
-            rows = self._db.execute("SELECT id, time, type, data FROM events ORDER BY id").fetchall()
-        return [Event(number, when, kind, json.loads(data)) for number, when, kind, data in rows]
+            try:
+                # A view or a trigger in a stranger's file would be code.
+                rows = self._db.execute("SELECT * FROM events ORDER BY id") if schema == [TABLE] else ()
+                events = [decode(row) for row in rows]
+            except ValueError:
+                events = []
+        if not events or [event.id for event in events] != list(range(1, len(events) + 1)):
+            raise SessionFileError(f"{self.path} {DAMAGED}.")
+        return events
 
-    def append(self, *entries: Entry) -> list[Event]:
+    def append(self, *entries: Entry, times: Sequence[float] | None = None) -> list[Event]:
         """Store all of these or none. They are on disk when this returns."""
-        # Naming the next id makes the insert fail if someone else has written since we read.
-        rows = [
-            (len(self.events) + place, time.time(), kind, _ENCODER.encode(data))
-            for place, (kind, data) in enumerate(entries, 1)
-        ]
+        rows = []
+        for place, (kind, content) in enumerate(entries):
+            data, when = _ENCODER.encode(content), times[place] if times else time.time()
+            # Naming the next id makes the insert fail if someone else has written since we read.
+            rows.append((len(self.events) + place + 1, when, kind, data, checksum(kind, data)))
         with self._explained(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             if not self.events:
                 self._db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
                 self._db.execute(TABLE.replace("TABLE", "TABLE IF NOT EXISTS"))
-            self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", rows)
+            self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
         # Decoded again, so that a live session works from exactly what a reopened one would.
-        events = [Event(number, when, kind, json.loads(data)) for number, when, kind, data in rows]
+        events = [decode(row) for row in rows]
         self.events.extend(events)
         return events
 
@@ -99,10 +124,8 @@ class Journal:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorname", "")
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            # An error without a code is Python's own, on text that damage has left undecodable.
+            code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
             cause = next((text for name, text in _CAUSES.items() if code.startswith(name)), f"failed: {error}")
             raise SessionFileError(f"{self.path or 'The session'} {cause}.") from error
-
-
-_ENCODER = json.JSONEncoder(separators=(",", ":"), default=lambda array: array.tolist())

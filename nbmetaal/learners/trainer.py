@@ -22,6 +22,7 @@ class Trainer:
     def __init__(self, learner: Learner, pool: Pool, target: str, seed: int) -> None:
         self.learner, self.pool, self.target, self.seed = learner, pool, target, seed
         self._models: dict[Any, Model | None] = {}
+        self.latest: Model | None = None
         self._lock = threading.Lock()
 
     def fit(self, training: Training) -> Model | None:
@@ -30,7 +31,7 @@ class Trainer:
             return model
         with self._lock:
             if training.content not in self._models:
-                self._models[training.content] = self._fit(training)
+                self.latest = self._models[training.content] = self._fit(training)
                 if len(self._models) > REMEMBERED:
                     del self._models[next(iter(self._models))]
             return self._models[training.content]

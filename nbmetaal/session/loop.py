@@ -7,17 +7,19 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
 from nbmetaal.arrays import Bools
 from nbmetaal.journal import History, Journal, Round, Slot
 from nbmetaal.journal.records import CLASS_NAMES, Entry
-from nbmetaal.learners import Trainer
+from nbmetaal.learners import Model, Trainer
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.pool import Pool, TextPool
 from nbmetaal.session.clock import clock_prices
 from nbmetaal.session.matching import checked_row, row_facts
+from nbmetaal.session.quality import Quality
 from nbmetaal.session.settings import Settings
 from nbmetaal.state import PATIENCE, State
 from nbmetaal.stored import name_of
@@ -73,6 +75,11 @@ class Loop:
         """A number that grows with every change, undo included."""
         return len(self._journal.events)
 
+    @property
+    def latest_model(self) -> Model | None:
+        """Whichever model was fitted last. It never waits, so it suits display but no decision."""
+        return self._trainer.latest
+
     def ask(self) -> Task | None:
         """The pending task, or None when finished. Asking twice changes nothing."""
         with self.lock:
@@ -84,7 +91,7 @@ class Loop:
     def tasks(self) -> list[Task]:
         """All open tasks of the present round that the budget covers. They can be told in any order."""
         with self.lock:
-            return list(self._open_tasks())
+            return [replace(task, any_order=True) for task in self._open_tasks()]
 
     def tell(self, task: Task, answer: Answer, *, seconds: float | None = None, by: str | None = None) -> None:
         """Answer with a bool for a label, a string for a written example, or `SKIP`.
@@ -105,7 +112,7 @@ class Loop:
                 raise ValueError(f"seconds= takes a number, zero or more; got {seconds!r}.")
             data |= {"seconds": seconds, "by": by or self._by}
             if answer is SKIP:
-                self._record(("skip", data | slot._asdict()))
+                self._record(("skip", data | slot._asdict() | {"text": self._text(slot)}))
                 return
             if slot.kind == "label" and slot.row is not None:
                 data |= row_facts(self.pool, slot.row) | {"class": CLASS_NAMES[as_label(answer)]}
@@ -116,16 +123,21 @@ class Loop:
             self._record(("answer", data | {"source": asked.arm, "cost": task.price}))
 
     def prepare_ahead(self) -> None:
-        """Fit the next round's model now, if its answers are all in. Meant for a background thread.
+        """Fit now what the end of this round will need, if its answers are in. Meant for a background thread.
 
         It fills a cache and no more, so the run is the same whether or when it is called.
         """
         with self.lock:
-            current = self.history.open_round
-            if self.closed or not current or len(current.responses) < len(current.slots) - current.lag:
+            current = None if self.closed else self._current_round()
+            if not current:
                 return
-            training = self._state().training
-        self._trainer.fit(training)
+            if current.policy == "audit":
+                work: Callable[[], object] = self._quality().unseen_flags
+            elif len(current.responses) >= len(current.slots) - current.lag:
+                work = partial(self._trainer.fit, self._state().training)
+            else:
+                return
+        work()
 
     def watch(self, callback: Callable[[], None]) -> Callable[[], None]:
         """Call back, with the lock held, after every change and on closing. Returns a function that stops it."""
@@ -135,36 +147,48 @@ class Loop:
     def _state(self) -> State:
         return State(self.history, self._trainer, self.settings.policy.training, self.prices, self.settings.budget)
 
+    def _quality(self) -> Quality:
+        with self.lock:
+            return Quality(self.history, self._trainer, self.settings.policy.training)
+
     def _open_tasks(self) -> Iterator[Task]:
         self._require_open()
-        asked = self._current_round() or self._next_round()
-        if asked:
-            yield from self._tasks_of(asked)
+        asked = self._current_round()
+        audit = self.history.audits[-1] if self.history.audits else None
+        if audit and audit.outcome is None and audit is not asked:
+            self._record(("outcome", {"audit": audit.number, "numbers": vars(self._quality().estimate())}))
+        if asked := asked or self._next_round():
+            for place, slot, price in self._open_slots(asked):
+                yield Task(slot.kind, slot.row, self._text(slot), price, asked.arm, asked.reason, _ticket(asked, place))
+
+    def _text(self, slot: Slot) -> str | None:
+        return slot.text if slot.row is None else self.pool.text(slot.row)
 
     def _current_round(self) -> Round | None:
         """The round with a task still to ask. Check questions go first."""
         for asked in (*self.history.audits[-1:], self.history.open_round):
-            if asked and next(self._tasks_of(asked), None):
+            if asked and next(self._open_slots(asked), None):
                 return asked
         return None
 
-    def _tasks_of(self, asked: Round) -> Iterator[Task]:
-        history, prices = self.history, self.prices
-        # A round ends early when the person turns its kind down. Check questions are always put.
-        skips, patience = history.skips[asked.kind], PATIENCE[asked.kind]
-        if skips >= patience and asked.policy != "audit" and self._just_declined(asked, skips, patience):
+    def _open_slots(self, asked: Round) -> Iterator[tuple[int, Slot, float]]:
+        """A round's tasks that can still be asked, with their prices, as far as the budget goes."""
+        if self._is_declined(asked):
             return
-        left = self._units_left()
+        prices, left = self.prices, self._units_left()
         for place, slot in asked.waiting.items():
             price = prices.of(slot.kind)
             if price is not None and to_units(price) <= left and self._is_open(slot):
                 left -= to_units(price)
-                yield Task(slot.kind, slot.row, slot.text, price, asked.arm, asked.reason, _ticket(asked, place))
+                yield place, slot, price
 
-    def _just_declined(self, asked: Round, skips: int, patience: int) -> bool:
-        skipped_here = len(asked.responses) > len(asked.answers)
+    def _is_declined(self, asked: Round) -> bool:
+        """A round ends early when the person keeps skipping its kind. Check questions are always put."""
+        skips, patience = self.history.skips[asked.kind], PATIENCE[asked.kind]
+        if skips < patience or asked.policy == "audit" or len(asked.responses) == len(asked.answers):
+            return False
         # Labels go on when nothing else can be asked; do not plan afresh at every skip then.
-        return skipped_here and (asked.kind != "label" or skips % patience == 0)
+        return asked.kind != "label" or skips % patience == 0
 
     def _is_open(self, slot: Slot) -> bool:
         return slot.kind != "label" or (slot.row is not None and not self.history.is_settled(slot.key or ""))
@@ -172,11 +196,14 @@ class Loop:
     def _find(self, task: Task) -> tuple[Round, int]:
         if not isinstance(task, Task):
             raise ValueError(f"tell takes the task that ask returned, then the answer; got {task!r}.")
-        place = int(task.ticket.split("-")[1])
-        for asked in (*self.history.audits[-1:], self.history.open_round):
-            slot = asked.waiting.get(place) if asked else None
-            if asked and slot and _ticket(asked, place) == task.ticket and self._is_open(slot):
-                return asked, place
+        for asked in filter(None, (*self.history.audits[-1:], self.history.open_round)):
+            for place, slot in asked.waiting.items():
+                if not self._is_open(slot):
+                    continue
+                if _ticket(asked, place) == task.ticket:
+                    return asked, place
+                if not task.any_order:
+                    break  # a later task is the one that was on show before an undo
         raise StaleTaskError("This task is no longer open: it was answered or undone. Call ask() for the next.")
 
     def _next_round(self) -> Round | None:
@@ -223,7 +250,8 @@ class Loop:
         if request.row is None:
             return {"kind": request.kind, "text": request.text}
         row = checked_row(self.pool, request.row)
-        return {"kind": request.kind, "key": self.pool.key(row), "row": row, "text": self.pool.text(row)}
+        data = {"kind": request.kind, "key": self.pool.key(row), "row": row}
+        return data if request.kind == "label" else data | {"text": self.pool.text(row)}
 
     def _units_left(self) -> float:
         budget = self.settings.budget

@@ -23,6 +23,7 @@ from nbmetaal.learners.estimate import Estimate
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.policies import Policy
 from nbmetaal.policies.base import require_count
+from nbmetaal.policies.experience import experience_of
 from nbmetaal.pool import Pool, TextPool, fold, prepare
 from nbmetaal.pool.columns import Columns
 from nbmetaal.pool.search import search
@@ -275,6 +276,11 @@ class Session(Loop):
     def stop_signal(self) -> StopSignal:
         """What recent spending has bought."""
         return self._quality().stop_signal()
+
+    def experience(self) -> dict[str, Any]:
+        """What the blender has learned, as a small JSON value for the next policy's `experience=`."""
+        with self.lock:
+            return experience_of(self.history.rounds)
 
     def score(self, data: Any, truth: Any) -> dict[str, float]:
         """The present model's F1, precision, recall and accuracy on a test set. No model flags nothing."""

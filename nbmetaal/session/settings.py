@@ -81,3 +81,5 @@ def _restore(name: str, description: Any) -> Any:
             f"This session's {name} uses {error}, which a session file does not store. "
             f"Pass {name}= again, or pass another one."
         ) from None
+    except (TypeError, KeyError, AttributeError) as error:
+        raise ValueError(f"This session's stored {name} cannot be read ({error}). Pass {name}= anew.") from error

@@ -1,0 +1,138 @@
+"""How good the model is, and whether spending more is likely to help."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from nbmetaal.arrays import Bools, Floats, Ints, generator
+from nbmetaal.journal import Example, History
+from nbmetaal.learners import Model, Trainer
+from nbmetaal.learners.estimate import LEAST_CHECKS, Estimate, Sample, draw_checks, intervals
+from nbmetaal.learners.scores import confusion_scores
+from nbmetaal.state import State, TrainingRule
+from nbmetaal.tasks import Plan, Request
+
+FOLDS = 5
+RECENT_SHARE = 0.2
+LEAST_RECENT = 30
+STEADY = 0.95  # the F1 between two models' flags above which they count as the same
+
+_UNSEEN_FLAGS: WeakKeyDictionary[Model, tuple[list[Example], Bools]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class StopSignal:
+    """What the last fifth of the paid answers has bought. `stop` is None while it is too early to say."""
+
+    stop: bool | None = None
+    answers: int = 0
+    cost: float = 0.0
+    positives: int = 0  # found among the rows
+    change: float | None = None  # from 0, where the model flags the same rows as before them, to 1
+
+    def __str__(self) -> str:
+        if self.change is None:
+            return "Too early to say whether to stop: keep going."
+        advice = (
+            "More of the same is buying little. Check the quality, and stop if it will do."
+            if self.stop
+            else "The model is still learning: keep going."
+        )
+        return (
+            f"The last {self.answers} answers cost {self.cost:.2f}, found {self.positives} "
+            f"positive{'' if self.positives == 1 else 's'} and "
+            f"changed {self.change:.0%} of what the model flags. {advice}"
+        )
+
+
+def plan_audit(state: State, model: Model | None, count: int, number: int) -> Plan:
+    rows = np.flatnonzero(state.open)
+    scores, threshold = (model.scores[rows], model.threshold) if model else (np.zeros(len(rows)), 0.5)
+    rng = generator(state.trainer.seed, state.number, f"audit {number}")
+    places, chances = draw_checks(scores, threshold, state.pool.copies[rows], count, rng)
+    requests = tuple(Request("label", row) for row in rows[places].tolist())
+    reason = "A quality check: drawn at random to measure the model, and kept out of its training."
+    return Plan("Audit", requests, reason, {"chances": chances})
+
+
+class Quality:
+    """A snapshot of the answers, which can be judged without holding the session's lock."""
+
+    def __init__(self, history: History, trainer: Trainer, rule: TrainingRule) -> None:
+        self._trainer, self._rule, self._pool = trainer, rule, trainer.pool
+        self._examples = history.trainable()
+        audit = history.audits[-1] if history.audits else None
+        self._audit_event = audit.event if audit else np.inf
+        drawn = zip(audit.slots, audit.numbers["chances"], strict=True) if audit else ()
+        answers = ((history.examples.get(slot.key or ""), chance) for slot, chance in drawn)
+        self._checks = [
+            (answer, chance)
+            for answer, chance in answers
+            if answer and answer.row is not None and answer.audit is not None
+        ]
+
+    def model(self, examples: list[Example] | None = None) -> Model | None:
+        examples = self._examples if examples is None else examples
+        return self._trainer.fit(self._rule(examples, self._pool, self._trainer.seed))
+
+    def estimate(self) -> Estimate:
+        pool, checks = self._pool, self._checks
+        # Rows labelled since the audit were part of what it drew from, so its checks speak for them too.
+        known = [example for example in self._examples if example.row is not None and example.id < self._audit_event]
+        known += [answer for answer, chance in checks if chance >= 1]
+        unknown = pool.copies.copy()
+        unknown[_rows(known)] = 0
+        if unknown.any() and len(checks) < LEAST_CHECKS:
+            return Estimate(checks=len(checks))
+        flags = self.unseen_flags()
+
+        def sample(examples: list[Example], chances: Floats | float) -> Sample:
+            labels, rows = np.array([example.label for example in examples], dtype=bool), _rows(examples)
+            return Sample(labels, flags[rows], pool.copies[rows] / chances)
+
+        drawn = [(answer, chance) for answer, chance in checks if chance < 1]
+        precision, recall, prevalence = intervals(
+            sample(known, 1.0),
+            sample([answer for answer, _ in drawn], np.array([chance for _, chance in drawn])),
+            (unknown[~flags].sum(), unknown[flags].sum()),
+            generator(self._trainer.seed, 0, "estimate"),
+        )
+        return Estimate(precision, recall if self.model() else None, prevalence, len(checks))
+
+    def unseen_flags(self) -> Bools:
+        """What the model flags, with each row that it was trained on judged by a model that was not."""
+        if (model := self.model()) is None:
+            return np.zeros(len(self._pool), dtype=bool)
+        trainer, inside = self._trainer, [example for example in self._examples if example.row is not None]
+        inside.sort(key=lambda example: (example.label, example.key))
+        # Make-Balanced can give one model for two sets of answers, so the model alone is not the key.
+        answers, flags = _UNSEEN_FLAGS.get(model, (None, None))
+        if flags is None or answers != inside:
+            flags = model.predictions(self._pool)
+            for held in filter(None, (inside[fold::FOLDS] for fold in range(FOLDS))):
+                keys, rows = {example.key for example in held}, _rows(held)
+                rest = self._rule([e for e in self._examples if e.key not in keys], self._pool, trainer.seed)
+                blind = trainer.learner.fit(self._pool, rest, trainer.target, trainer.seed)
+                flags[rows] = blind.predictions(self._pool.subset(rows)) if blind else False
+            _UNSEEN_FLAGS[model] = inside, flags
+        return flags
+
+    def stop_signal(self) -> StopSignal:
+        paid = [example for example in self._examples if example.cost]
+        recent = paid[-max(LEAST_RECENT, round(RECENT_SHARE * len(paid))) :]
+        if len(paid) < 2 * LEAST_RECENT:
+            return StopSignal()
+        recent_ids = {example.id for example in recent}
+        before, now = self.model([e for e in self._examples if e.id not in recent_ids]), self.model()
+        bought = len(recent), sum(e.cost for e in recent), sum(e.label and not e.written for e in recent)
+        if before is None or now is None or not now.predictions(self._pool).any():
+            return StopSignal(None, *bought)
+        agreement = confusion_scores(before.predictions(self._pool), now.predictions(self._pool))["f1"]
+        return StopSignal(agreement >= STEADY, *bought, 1 - agreement)
+
+
+def _rows(examples: list[Example]) -> Ints:
+    return np.array([example.row for example in examples], dtype=int)

@@ -1,0 +1,105 @@
+"""Any sequence of changes leaves a session in step with a plain model of it."""
+
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+
+import nbmetaal as nm
+from tests.support import TARGET, tickets
+
+TEXTS, _ = tickets(25)
+BUDGET_CENTS, CENTS = 150, {"label": 3, "generate": 15, "negate": 10}
+POLICIES = [nm.policies.default_policy(), nm.policies.MBCB(batch=2), nm.policies.GenModify(batch=2)]
+
+
+@seed(0)
+class SessionMachine(RuleBasedStateMachine):
+    @initialize(policy=st.sampled_from(POLICIES))
+    def start(self, policy):
+        self.folder, self.texts = tempfile.TemporaryDirectory(), TEXTS
+        self.path = Path(self.folder.name) / "machine.nbmetaal"
+        self.session = nm.Session(TEXTS, self.path, policy=policy, budget=BUDGET_CENTS / 100, target=TARGET)
+        # One entry for each change that stands: (labels by text, texts paid for, cents spent).
+        self.states = [({}, frozenset(), 0)]
+        self.written = 0
+
+    def change(self, text=None, label=None, cents=0):
+        labels, paid, spent = self.states[-1]
+        labels = {key: value for key, value in (labels | {text: label}).items() if value is not None}
+        self.states.append((labels, paid | {text}, spent + cents))
+
+    def new_text(self):
+        self.written += 1
+        return f"stolen card number {self.written}"
+
+    @rule(label=st.booleans())
+    def tell(self, label):
+        if task := self.session.ask():
+            assert task.kind != "label" or task.text not in self.states[-1][1]
+            text, label = (task.text, label) if task.kind == "label" else (self.new_text(), task.kind == "generate")
+            self.session.tell(task, label if task.kind == "label" else text)
+            self.change(text, label, CENTS[task.kind])
+
+    @rule()
+    def ask(self):
+        assert self.session.ask() == self.session.ask()
+
+    @rule()
+    def skip(self):
+        if task := self.session.ask():
+            self.session.tell(task, nm.SKIP)
+            self.change()
+
+    @rule()
+    def undo(self):
+        assert self.session.undo() == (len(self.states) > 1)
+        self.states = self.states[:-1] or self.states
+
+    @rule(row=st.integers(0, len(TEXTS) - 1), label=st.sampled_from([True, False, None]))
+    def amend(self, row, label):
+        labels, paid, _ = self.states[-1]
+        text = self.texts[row]
+        if labels.get(text) != label:
+            self.pay(lambda: self.session.amend(row, label), text, label, 0 if text in paid else 3)
+
+    @rule(positive=st.booleans())
+    def add(self, positive):
+        text = self.new_text()
+        self.pay(lambda: self.session.add(text, positive), text, positive, 15 if positive else 10)
+
+    def pay(self, action, text, label, cents):
+        if self.states[-1][2] + cents > BUDGET_CENTS:
+            with pytest.raises(ValueError, match="budget"):
+                action()
+        else:
+            action()
+            self.change(text, label, cents)
+
+    @rule(reverse=st.booleans())
+    def reopen(self, reverse):
+        pending = self.session.ask()
+        self.texts = self.texts[::-1] if reverse else self.texts
+        self.session = nm.Session(self.texts, self.path)
+        again = self.session.ask()
+        assert (again and (again.kind, again.text)) == (pending and (pending.kind, pending.text))
+
+    @invariant()
+    def agrees(self):
+        labels, _, spent = self.states[-1]
+        table = self.session.labels()
+        assert dict(zip(table["text"], table["label"], strict=True)) == labels
+        assert all(self.texts[row] == text for row, text in table[["row", "text"]].dropna().to_numpy())
+        assert self.session.spent == spent / 100 <= BUDGET_CENTS / 100
+
+    def teardown(self):
+        if hasattr(self, "session"):
+            self.session.close()
+            self.folder.cleanup()
+
+
+TestSessionMachine = SessionMachine.TestCase
+TestSessionMachine.settings = settings(max_examples=20, stateful_step_count=40, deadline=None, database=None)
