@@ -67,7 +67,7 @@ def _role(name: Hashable, column: pd.Series) -> Role:
     if _TEXT_NAMES.fullmatch(_plain(name)) and words and (varied or words > 2):
         return "text"
     if not varied:
-        return "category"
+        return "category" if column.astype(str).nunique(dropna=False) > 1 else "identifier"
     return "phrase" if words > 1 and not re.search(r"\d[-/.:]\d|\d \w+ \d{4}", cells[0]) else "identifier"
 
 
@@ -92,10 +92,11 @@ def evident_columns(table: pd.DataFrame) -> dict[str, list[Hashable]]:
     if len(strings) == 1 and not numbers:
         return {"text": strings}
     guess = texts or phrases or list(table.columns)
+    longest = max(guess, key=lambda name: len(str(table[[name]].head(100).to_numpy().tolist())))
     several = f" or text={guess}" if len(texts) > 1 else ""
     raise ValueError(
         f"It is not evident which columns to read among {list(table.columns)}. Name the text, as in "
-        f"text={guess[-1]!r}{several}; or, for a numeric or mixed table, pass features={features or '[...]'}."
+        f"text={longest!r}{several}; or, for a numeric or mixed table, pass features={features or '[...]'}."
     )
 
 

@@ -6,7 +6,7 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -15,7 +15,7 @@ from nbmetaal.pool import limits
 from nbmetaal.pool.layout import SAMPLE, filled, find_header, table_from
 from nbmetaal.pool.writing import unguarded
 
-SEPARATORS = ",;\t|"
+SEPARATORS = "\t;,|"  # of two that fit equally, the earlier
 
 
 class Lines:
@@ -55,31 +55,36 @@ def read_texts(lines: Lines, names: Collection[Any]) -> pd.DataFrame:
     """One text a line; or a table, which is what a spreadsheet saves under the name of "text"."""
     top = [line for line in itertools.islice(lines, SAMPLE) if line.strip()]
     if len(top) > 1 and sum("\t" in line.strip() for line in top) > 0.8 * len(top):
-        return read_delimited(lines, names, "\t")
+        return read_delimited(lines, names)
     texts = [line.rstrip("\r\n") for line in lines if line.strip()]
     return pd.DataFrame({"text": texts}, dtype=object)
 
 
-def read_delimited(lines: Lines, names: Collection[Any], usual: str = ",") -> pd.DataFrame:
-    import clevercsv
-
+def read_delimited(lines: Lines, names: Collection[Any]) -> pd.DataFrame:
+    """The table under whichever separator gives a header and rows that agree; one column if none does."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.CHARACTERS + 1))
-    top = "".join(line[:2000].rstrip("\r\n") + "\n" for line in itertools.islice(lines, 60))
-    dialect = clevercsv.Sniffer().sniff(top, delimiters=list(SEPARATORS))
-    separator = (dialect and dialect.delimiter) or usual
-    sample = list(itertools.islice(_rows(lines, separator, strict=False), SAMPLE))
-    place = find_header(sample, names)
-    rows = [row for row in sample[place or 0 :] if filled(row)]
-    if not rows or _is_one_column(rows, headed=place is not None, titled=any(map(filled, sample[: place or 0]))):
-        return table_from(_whole_lines(lines), names or ["text"], "")
-    spaced = all(cell.startswith(" ") for cell in rows[0][1:])
-    options: dict[str, Any] = {"skipinitialspace": spaced}
-    if separator == "\t" and _quotes_are_text(lines, len(rows[0])):
+    _, separator, first = max((_fit(lines, separator, names) for separator in SEPARATORS), key=lambda fit: fit[0])
+    if not first:
+        return _unguarded(table_from(_whole_lines(lines), names, ""))
+    options: dict[str, Any] = {"skipinitialspace": all(cell.startswith(" ") for cell in first[1:])}
+    if separator == "\t" and _quotes_are_text(lines, len(first)):
         options["quoting"] = csv.QUOTE_NONE
     return _unguarded(table_from(_rows(lines, separator, strict=True, **options), names, ""))
 
 
-def _rows(lines: Lines, separator: str, **options: Any) -> Iterator[list[str]]:
+def _fit(lines: Lines, separator: str, names: Collection[Any]) -> tuple[float, str, list[str]]:
+    """How well the separator fits, and the table's first row. Generic sniffers are misled by titles and by prose."""
+    sample = list(itertools.islice(_rows(itertools.islice(lines, 5000), separator), SAMPLE))
+    place = find_header(sample, names)
+    titles, rows = ([row for row in part if filled(row)] for part in (sample[: place or 0], sample[place or 0 :]))
+    if not rows or _is_one_column(rows, headed=place is not None, titled=bool(titles)):
+        return 0, separator, []
+    width = len(rows[0])
+    agree = sum(1 if len(row) == width else 0.5 * (len(row) > 1) for row in rows)
+    return (agree + (place is not None)) / (len(titles) + len(rows) + 1), separator, rows[0]
+
+
+def _rows(lines: Iterable[str], separator: str, **options: Any) -> Iterator[list[str]]:
     reader, line = csv.reader(lines, delimiter=separator, **options), 1
     try:
         for row in reader:

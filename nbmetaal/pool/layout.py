@@ -80,16 +80,31 @@ def find_header(sample: Sequence[Row], names: Collection[Any] = ()) -> int | Non
     kinds, usual = _column_kinds(later), mode(map(filled, later))
     for place, row in itertools.islice(rows.items(), TITLE_ROWS):
         # A question as a column's name looks like data; a row with numbers where they belong is data.
-        if holds(row, names) and filled(row) > usual / 2 and not _is_data(row, kinds, by_sentences=False):
+        expected = names or ([] if place - 1 in rows else ["text"])
+        if holds(row, expected) and filled(row) > usual / 2 and not _is_data(row, kinds, by_sentences=False):
             return place
     above: list[int] = []
+    least = max(usual, min(2, mode(map(len, later))))  # a column may be mostly blank
     for place, row in itertools.islice(rows.items(), TITLE_ROWS):
+        if above and place - 1 not in rows and not _is_data(row, kinds) and _is_caption(rows[above[-1]], row):
+            above = []
         if _is_data(row, kinds):
             if filled(row) > usual / 2 and (above or filled(row) >= usual):
                 break
-        elif not above or filled(rows[above[-1]]) < usual or _names_numbers(row, kinds):
+        elif not above or _is_narrow(rows[above[-1]], least) or _names_numbers(row, kinds):
             above.append(place)
     return max(above, key=lambda place: filled(rows[place]), default=None)
+
+
+def _is_caption(row: Row, below: Row) -> bool:
+    """Such as "Tickets, March 2024", which is as wide as a table of two columns."""
+    marked = [any(re.search(r"^ |\d{4}|:", str(cell)) for cell in cells) for cells in (row, below)]
+    return filled(row) <= filled(below) and marked == [True, False]
+
+
+def _is_narrow(row: Row, least: int) -> bool:
+    """A title is; a header that only lacks the name of its index is not."""
+    return filled(row) + is_blank(row[0]) < least
 
 
 def _names_numbers(row: Row, kinds: Sequence[str | None]) -> bool:

@@ -35,7 +35,7 @@ def read_table(
             return _with_types(read_workbook(content, names, sheet))
         lines = Lines(content, encoding)
         if suffix in (".csv", ".tsv"):
-            return read_delimited(lines, names, "," if suffix == ".csv" else "\t")
+            return read_delimited(lines, names)
         return read_texts(lines, names) if suffix == ".txt" else _with_types(_read_json(lines, suffix))
     except ValueError as error:
         raise ValueError(f"{path.name} cannot be read. {error}") from error.__cause__

@@ -48,6 +48,8 @@ def _choose(sheets: list[Any], names: Collection[Any], wanted: str | None) -> An
     tops = {sheet: list(itertools.islice(sheet.values, SAMPLE)) for sheet in sheets if sheet.sheet_state == "visible"}
     used = [sheet for sheet, rows in tops.items() if any(map(filled, rows))]
     used = [sheet for sheet in used if any(holds(row, names) for row in tops[sheet])] or used
+    # A few lines in one column are notes about the data.
+    used = [sheet for sheet in used if len(tops[sheet]) > 10 or max(map(filled, tops[sheet])) > 1] or used
     if len(used) > 1:
         titles = [sheet.title for sheet in used]
         raise ValueError(f"Several sheets hold data: {titles}. Say which to read, as sheet={titles[0]!r}.")

@@ -149,6 +149,10 @@ def test_a_file_without_a_header_keeps_its_first_row(save, content):
     ("content", "names"),
     [
         (",text\n0,my card was stolen\n1,where is my card\n", ["column 1", "text"]),
+        (",text\na,hi\nb,bye\n", ["column 1", "text"]),
+        (",body\na,hi\nb,bye\n", ["column 1", "body"]),
+        ("message\nhi\ntext\n", ["message"]),
+        ("id,text\n1,a\0\n2,b\n", ["id", "text"]),
         ("0,1,2\n0.5,1.5,2\n3,4,5\n", ["0", "1", "2"]),
         ("country,2019,2020\nPeru,1,2\nChad,3,4\n", ["country", "2019", "2020"]),
         ("text,label\nhi,yes\nbye,no\n", ["text", "label"]),
@@ -161,6 +165,13 @@ def test_a_file_without_a_header_keeps_its_first_row(save, content):
 def test_unusual_headers_are_headers(save, content, names):
     table = read_table(save(content))
     assert (len(table), list(table.columns)) == (2, names or ["When", "How was our service?"])
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("title", ["", "Report\n", "Support tickets, March 2024\n\n"])
+def test_other_separators_in_titles_and_cells_do_not_mislead(save, title, separator):
+    rows = [["tags", "body"], ["a|b|c", "well, it is gone; sorry"], ["a|b|d", "yes, it was me; thanks"]]
+    assert cells(read_table(save(title + as_csv(rows, delimiter=separator)))) == rows
 
 
 def test_the_named_column_shows_where_the_header_is(save):
@@ -221,6 +232,10 @@ def test_a_formula_gives_its_result_and_a_wrong_stated_size_drops_no_row(workboo
             content = source.read(name).replace(b"A1:B3", b"A1:A1")
             target.writestr(name, content.replace(b"<v />", b"<v>2</v>").replace(b"<v></v>", b"<v>2</v>"))
     assert cells(read_table(edited)) == [["text", "n"], ["a", 1], ["b", 2]]
+
+
+def test_a_sheet_of_notes_is_passed_over(workbook):
+    assert cells(read_table(workbook(Notes=[["Made in March"]], Data=[HEADER, ROWS[0]]))) == [HEADER, ROWS[0]]
 
 
 def test_of_several_sheets_none_is_guessed(workbook):
