@@ -52,6 +52,7 @@ def load_results(name: str, folder: str | os.PathLike[str] | None = None) -> Res
     if not path.exists():
         raise FileNotFoundError(f"There is no table {path}. `nbmetaal reproduce` lists those that it can make.")
     table = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    table.attrs["origin"] = "Your result" if folder else "Committed result"  # charts say so
     return Results(table, json.loads(path.with_suffix(".json").read_text(encoding="utf-8")))
 
 

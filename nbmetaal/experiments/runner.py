@@ -57,6 +57,7 @@ def run_experiment(
             bar.update()
     finished: list[Run] = [done[_key(cell)] for cell in experiment.cells]
     table = pd.DataFrame([run["cell"] | row for run in finished for row in run["rows"]])
+    table.attrs["origin"] = "Run just now"
     cpu_seconds = round(sum(run["seconds"] for run in finished), 1)
     facts = {"about": experiment.about, "grid": experiment.axes, "runs": total, "cpu_seconds": cpu_seconds}
     return Results(table, record | facts)

@@ -14,6 +14,7 @@ import pandas as pd
 from scipy import stats
 
 Verdict = Literal["holds", "does not hold", "inconclusive"]
+MOST_SHOWN = 6  # parts of one claim
 
 
 class Mean(NamedTuple):
@@ -31,6 +32,10 @@ class Mean(NamedTuple):
     def above(self, bar: float = 0.0) -> Verdict:
         """Whether the true mean is above the bar."""
         return "holds" if self.low > bar else "does not hold" if self.high <= bar else "inconclusive"
+
+    def within(self, margin: float) -> Verdict:
+        """Whether the true mean is nearer to zero than the margin."""
+        return all_of([self.above(-margin), Mean(-self.value, -self.high, -self.low).above(-margin)])
 
     def __str__(self) -> str:
         digits = 1 if self.high - self.low > 0.5 else 2
@@ -53,6 +58,19 @@ def leads(table: pd.DataFrame, score: str, policy: str, rival: str, by: str) -> 
     """`lead` for each value of the column `by`."""
     parts = table.groupby(by, sort=False)
     return {level_name(by, level): lead(part, score, policy, rival) for level, part in parts}
+
+
+def with_best(table: pd.DataFrame, score: str, among: Sequence[str], by: str, name: str) -> pd.DataFrame:
+    """The table and one more policy, which is the best of `among` for each value of `by`.
+
+    It is chosen on the other seeds, since the best on the same runs would be partly the luckiest.
+    """
+    chosen = []
+    for (level, seed), runs in table[table["policy"].isin(among)].groupby([by, "seed"], sort=False):
+        others = table[table["policy"].isin(among) & (table[by] == level) & (table["seed"] != seed)]
+        best = (others if len(others) else runs).groupby("policy")[score].mean().idxmax()
+        chosen.append(runs[runs["policy"] == best].assign(policy=name))
+    return pd.concat([table, *chosen], ignore_index=True)
 
 
 def level_name(column: str, level: object) -> str:
@@ -78,8 +96,13 @@ class Claim:
 
 def judge(statement: str, published: str, parts: Mapping[str, Mean], difference: str, bar: float = 0.0) -> Claim:
     """The claim that each of these leads is above the bar."""
-    ours = "; ".join(f"{name}: {part}" if name else str(part) for name, part in parts.items())
-    return Claim(statement, published, ours, all_of(part.above(bar) for part in parts.values()), difference)
+    verdicts = [part.above(bar) for part in parts.values()]
+    ours = "<br>".join(f"{name}: {part}" if name else str(part) for name, part in parts.items())
+    if len(parts) > MOST_SHOWN:
+        weakest = min(parts, key=lambda name: parts[name].high)
+        counts = f"Holds in {verdicts.count('holds')} of {len(parts)}, fails in {verdicts.count('does not hold')}."
+        ours = f"{counts}<br>Weakest, {weakest}: {parts[weakest]}"
+    return Claim(statement, published, ours, all_of(verdicts), difference)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from nbmetaal.experiments.verdicts import Claims, Mean, judge, lead, leads
+from nbmetaal.experiments.verdicts import Claims, Mean, judge, lead, leads, with_best
 
 
 def runs(**scores):
@@ -49,5 +49,15 @@ def test_a_claim_is_as_weak_as_its_weakest_part():
     assert judge("", "", {"x": ahead, "y": level}, "", bar=-1).verdict == "holds"
     failed = judge("It wins", "Always", {"x": level, "y": behind}, "None")
     assert str(Claims([failed])).splitlines()[-1] == (
-        "| It wins | Always | x: +0.0 (−0.9 to 0.9); y: −2.0 (−3.0 to −1.0) | **does not hold** | None |"
+        "| It wins | Always | x: +0.0 (−0.9 to 0.9)<br>y: −2.0 (−3.0 to −1.0) | **does not hold** | None |"
     )
+
+
+def test_alike_needs_the_whole_interval_inside_the_margin():
+    found = [mean.within(2) for mean in (Mean(0, -1, 1), Mean(1.5, 0.5, 2.5), Mean(3, 2.5, 3.5), Mean(-3, -4, -2.5))]
+    assert found == ["holds", "inconclusive", "does not hold", "does not hold"]
+
+
+def test_the_best_policy_is_not_chosen_on_the_run_that_scores_it():
+    table = with_best(runs(a=[9, 1, 1], b=[2, 2, 2]).assign(data="x"), "score", ["a", "b"], "data", "best")
+    assert table.query("policy == 'best'")["score"].tolist() == [2, 1, 1]
