@@ -13,6 +13,7 @@ import numpy as np
 
 Kind = Literal["label", "generate", "negate"]
 KINDS: Final[tuple[Kind, ...]] = ("label", "generate", "negate")
+LONGEST_TEXT = 1_000_000
 
 
 class Skip(enum.Enum):
@@ -109,6 +110,8 @@ def as_label(answer: object) -> bool:
 def as_text(answer: object) -> str:
     if not isinstance(answer, str) or not answer.strip():
         raise ValueError(f"A written example must be a string that is not blank; got {answer!r}.")
+    if len(answer) > LONGEST_TEXT:
+        raise ValueError(f"A written example has {len(answer):,} characters, over the limit of {LONGEST_TEXT:,}.")
     return answer.strip()
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import zipfile
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import pooch
 
@@ -27,11 +29,18 @@ def data_folder() -> Path:
     return Path(os.environ.get("NBMETAAL_DATA") or pooch.os_cache("nbmetaal") / "data").expanduser().resolve()
 
 
+def _download(address: str, file: str, owner: Any) -> None:
+    pooch.HTTPDownloader(progressbar=True)(address, file, owner)
+    # With no hash to fail, a broken archive would be kept for good.
+    if address.endswith(".zip") and not zipfile.is_zipfile(file):
+        raise ValueError(f"{address} is not a whole archive.")
+
+
 def fetch(name: str) -> Path:
     """The path of a data file, downloaded with a progress bar if it is not there or not intact."""
     digest, address = SOURCES[name]
     try:
-        return Path(pooch.retrieve(address, digest, fname=name, path=data_folder(), progressbar=True))
+        return Path(pooch.retrieve(address, digest, fname=name, path=data_folder(), downloader=_download))
     except (OSError, ValueError) as error:
         cause = "it arrived damaged" if isinstance(error, ValueError) else type(error).__name__
         raise MissingDataError(

@@ -48,6 +48,11 @@ def nads_corpus() -> Pool:
     return prepare(load_nads(), text="title")
 
 
+@cache
+def topic_truth(topic: str) -> Bools:
+    return (nads_corpus().table["topic"] == topic).to_numpy()
+
+
 def at_skew(positives: Ints, negatives: Ints, skew: float, most_positives: int | None = None) -> Ints:
     """As many rows as there can be with `skew` negatives for each positive, from the front of each."""
     count = min(len(positives), int(len(negatives) / skew), most_positives or len(positives))
@@ -61,7 +66,7 @@ def nads_problem(topic: str, skew: int, seed: int, *, real: bool = True, grouped
     keeps each news story wholly on one side, so that the test set holds no near copy of a pool row.
     """
     written, corpus = load_nads_generate(topic), nads_corpus()
-    truth = corpus.cached(("truth", topic), lambda _: (corpus.table["topic"] == topic).to_numpy())
+    truth = topic_truth(topic)
     rng = generator(seed, skew, f"split of {topic}")
     rows = rng.permutation(np.flatnonzero(corpus.askable))
     if not real:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -79,8 +80,9 @@ class _FoldedModel(Model):
 
 def _count_words(pool: Pool) -> tuple[dict[str, int], Any]:
     vectorizer = CountVectorizer(dtype=np.float32)
-    counts = vectorizer.fit_transform(progress(pool.inputs, len(pool), "Counting words"))
-    return vectorizer.vocabulary_, sparse.csr_matrix(counts)
+    # One more text, since scikit-learn refuses a pool without a single word.
+    counts = vectorizer.fit_transform(chain(progress(pool.inputs, len(pool), "Counting words"), ["the"]))
+    return vectorizer.vocabulary_, sparse.csr_matrix(counts[:-1])
 
 
 def _vocabulary(pool: Pool) -> dict[str, int]:

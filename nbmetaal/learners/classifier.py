@@ -69,7 +69,9 @@ class Classifier(Learner):
         if isinstance(pool, TablePool):
             first = self.classifier[0] if isinstance(self.classifier, Pipeline) else None
             return hasattr(first, "transformers")
-        return get_tags(self.classifier).input_tags.sparse or not sparse.issparse(pool.inputs)
+        if sparse.issparse(pool.inputs) and not get_tags(self.classifier).input_tags.sparse:
+            return False
+        return pool.root.cached("only numbers", _only_numbers)
 
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
         if not training.has_both_classes:
@@ -118,6 +120,9 @@ def _probabilities(fitted: Any, inputs: Any) -> Floats:
 
 
 def _only_numbers(pool: Pool) -> bool:
+    """Whether the pool has no category and no missing cell."""
+    if not isinstance(pool, TablePool):
+        return not np.isnan(pool.inputs.data if sparse.issparse(pool.inputs) else pool.inputs).any()
     return pool.inputs.dtypes.eq(float).all() and pool.inputs.notna().all(axis=None)
 
 

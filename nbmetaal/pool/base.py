@@ -14,7 +14,6 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from tqdm.auto import tqdm
 
 from nbmetaal.arrays import Bools, Ints
 
@@ -22,11 +21,17 @@ T = TypeVar("T")
 BLANK = 0  # the key of a row with nothing in it
 
 
+def progress_bar(*items: Any, **options: Any) -> Any:
+    from tqdm.auto import tqdm  # in a notebook, importing this loads ipywidgets
+
+    return tqdm(*items, **options)
+
+
 def progress(items: Iterable[T], total: int, doing: str) -> Iterable[T]:
     """A bar for pools large enough to keep a person waiting."""
     if total < 200_000:
         return items
-    return tqdm(items, desc=doing, total=total, unit=" rows", unit_scale=True, leave=False)
+    return progress_bar(items, desc=doing, total=total, unit=" rows", unit_scale=True, leave=False)
 
 
 def hash_rows(contents: Iterable[bytes], total: int) -> Ints:

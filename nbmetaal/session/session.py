@@ -12,7 +12,6 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from nbmetaal.arrays import Bools
 from nbmetaal.journal import History, Journal
@@ -25,6 +24,7 @@ from nbmetaal.policies import Policy
 from nbmetaal.policies.base import require_count
 from nbmetaal.policies.experience import experience_of
 from nbmetaal.pool import Pool, TextPool, fold, prepare
+from nbmetaal.pool.base import progress_bar
 from nbmetaal.pool.columns import Columns
 from nbmetaal.pool.search import search
 from nbmetaal.pool.writing import write_table
@@ -134,7 +134,7 @@ class Session(Loop):
         told = finished_rounds = 0
         total = self.settings.budget
         shape = "{l_bar}{bar}| {n:.2f} of {total:.2f} [{elapsed}]" if total else "{desc}: {n:.2f} [{elapsed}]"
-        with tqdm(desc="Spent", total=total, initial=self.spent, bar_format=shape, disable=not progress) as bar:
+        with progress_bar(desc="Spent", total=total, initial=self.spent, bar_format=shape, disable=not progress) as bar:
             while told != tasks and finished_rounds != rounds and (until is None or self.spent < until):
                 if (task := self.ask()) is None:
                     break
