@@ -13,6 +13,13 @@ def real_data():
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_feature_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NBMETAAL_CACHE", str(tmp_path_factory.mktemp("features")))
+        yield
+
+
 @pytest.fixture
 def path(tmp_path):
     """Where a test's session file goes."""

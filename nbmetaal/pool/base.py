@@ -54,6 +54,8 @@ class Pool(ABC):
     same key, and only the first of them is ever asked.
     """
 
+    may_cache = False  # whether its features may be kept on disk: only once a session of it is
+
     def __init__(self, inputs: Any, keys: Ints, table: pd.DataFrame | None = None) -> None:
         self.inputs = inputs  # what a model takes, one entry a row
         self.keys = keys

@@ -106,6 +106,7 @@ class Session(Loop):
             entries += matching.known_labels(history, pool, labels)
             super().__init__(pool, journal, history, settings)
             self._by, self._test = by, test and self._test_set(*test)
+            pool.root.may_cache |= self.path is not None
             settings.learner.prepare(pool)
             described = settings.described() | matching.pool_settings(pool)
             if changed := {name: value for name, value in described.items() if stored.get(name, ...) != value}:
