@@ -3,10 +3,24 @@
 from nbmetaal.learners.bag_of_words import BagOfWords
 from nbmetaal.learners.base import Learner, Model, Training
 from nbmetaal.learners.classifier import Classifier
+from nbmetaal.learners.cache import clear_cache
+from nbmetaal.learners.default import Default
+from nbmetaal.learners.sentence_encoder import SentenceEncoder
 from nbmetaal.learners.trainer import LearnerError, Trainer
 
-__all__ = ["BagOfWords", "Classifier", "Learner", "LearnerError", "Model", "Trainer", "Training"]
+__all__ = [
+    "BagOfWords",
+    "Classifier",
+    "Default",
+    "Learner",
+    "LearnerError",
+    "Model",
+    "SentenceEncoder",
+    "Trainer",
+    "Training",
+    "clear_cache",
+]
 
 
 def default_learner() -> Learner:
-    return BagOfWords()
+    return Default()

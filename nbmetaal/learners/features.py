@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
 
+from nbmetaal.arrays import Floats, Ints
 from nbmetaal.pool import Pool, TablePool, TextPool, fold
 from nbmetaal.pool.columns import is_prose
 
@@ -49,6 +51,39 @@ def stack(top: Any, bottom: Any) -> Any:
     if sparse.issparse(top) or sparse.issparse(bottom):
         return sparse.vstack([top, bottom], format="csr")
     return np.concatenate([top, bottom])
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Rows as the default learner sees them: a wide sparse block beside a narrow dense one."""
+
+    sparse: Any
+    dense: Floats
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    def __getitem__(self, rows: Any) -> Features:
+        return Features(self.sparse[rows], self.dense[rows])
+
+    def above(self, other: Features) -> Features:
+        return Features(stack(self.sparse, other.sparse), stack(self.dense, other.dense))
+
+
+def spread(size: int, count: int = 10_000) -> Ints:
+    """Up to `count` positions from all over a table, which may be sorted."""
+    return np.linspace(0, size - 1, min(size, count)).astype(int)
+
+
+def unit_rows(matrix: Floats) -> Floats:
+    """Scale each row to length one, in place."""
+    matrix /= np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None] + 1e-9
+    return matrix
+
+
+def principal_axes(centred: Floats, width: int) -> Floats:
+    """As columns, the directions in which the rows vary most."""
+    return np.linalg.eigh((centred.T @ centred).astype(float))[1][:, : -width - 1 : -1].astype(np.float32)
 
 
 def _strings(column: Any) -> list[str]:

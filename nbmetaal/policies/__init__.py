@@ -1,6 +1,7 @@
 """Controllers: what to ask next, and what to train on."""
 
 from nbmetaal.policies.albl import ALBL, ALBLTrain
+from nbmetaal.policies.auto import Auto
 from nbmetaal.policies.balanced import make_balanced
 from nbmetaal.policies.base import Policy
 from nbmetaal.policies.baselines import GL, GenModify, GenRand, LabelActive, LabelRandom, RoundRobin
@@ -18,6 +19,7 @@ __all__ = [
     "LSA",
     "MBCB",
     "ALBLTrain",
+    "Auto",
     "FixedBlend",
     "GLHybrid",
     "GenModify",
@@ -33,4 +35,4 @@ __all__ = [
 
 
 def default_policy() -> Policy:
-    return MBCB()
+    return Auto()

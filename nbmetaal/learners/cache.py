@@ -1,0 +1,75 @@
+"""Features on disk, so that a large pool reopens quickly.
+
+They derive from the user's text, so only the user can read them, and their total size is bounded.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pooch
+
+LIMIT = 2 * 10**9  # bytes
+SUFFIX = ".nbmetaal-features"  # nothing else is ever deleted, whatever folder the user names
+
+Arrays = dict[str, Any]
+
+
+def cache_folder() -> Path | None:
+    """The folder that NBMETAAL_CACHE names, or else one in the user's cache. None if it says "off"."""
+    named = os.environ.get("NBMETAAL_CACHE")
+    return None if named == "off" else Path(named or pooch.os_cache("nbmetaal")).expanduser() / "features"
+
+
+def clear_cache() -> int:
+    """Delete all cached features, and return the bytes freed. Sessions lose nothing by it."""
+    return _trim(0)
+
+
+def remembered(identity: bytes, compute: Callable[[], Arrays]) -> Arrays:
+    """The arrays that were stored under this identity, or else computed now. A failing disk only costs time."""
+    if (folder := cache_folder()) is None:
+        return compute()
+    path = folder / (hashlib.sha256(identity).hexdigest() + SUFFIX)
+    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), path.open("rb") as file:
+        arrays = dict(np.load(file, allow_pickle=False))
+        path.touch()
+        return arrays
+    arrays = compute()
+    if (size := sum(array.nbytes for array in arrays.values())) < LIMIT:
+        with suppress(OSError):
+            _trim(LIMIT - size)
+            _write(path, arrays)
+    return arrays
+
+
+def _write(path: Path, arrays: Arrays) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    handle, draft = tempfile.mkstemp(SUFFIX, dir=path.parent)  # readable by its owner alone
+    try:
+        with os.fdopen(handle, "wb") as file:
+            np.savez(file, **arrays)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _trim(room: int) -> int:
+    """Keep the most recently used files that fit in `room` bytes."""
+    folder = cache_folder()
+    files = [(path.stat(), path) for path in folder.glob(f"*{SUFFIX}")] if folder else []
+    freed = 0
+    for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
+        room -= max(status.st_size, 1)
+        if room < 0:
+            path.unlink(missing_ok=True)
+            freed += status.st_size
+    return freed
