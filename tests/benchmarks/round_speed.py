@@ -3,8 +3,8 @@
     pip install . "scikit-learn<1.8" modAL-python small-text asreview    # modAL fails with later versions
     python tests/benchmarks/round_speed.py
 
-A round fits, chooses 50 rows and takes their answers. The peers get a ready TF-IDF matrix and scikit-learn's
-default logistic regression; nbmetaal also refits idf on the training set, and journals 50 asks and tells.
+A round fits, chooses 50 rows and takes their answers. The peers get a ready TF-IDF matrix and liblinear, which
+is their quickest solver here; nbmetaal also refits idf on the training set, and journals 50 asks and tells.
 """
 
 import time
@@ -26,6 +26,10 @@ matrix = TfidfVectorizer().fit_transform(pool.inputs)
 first = np.random.default_rng(0).choice(np.flatnonzero(pool.askable), KNOWN, replace=False)
 
 
+def classifier():
+    return LogisticRegression(solver="liblinear")
+
+
 def ours():
     labels, crowd = dict(zip(first, truth[first], strict=True)), Crowd(truth)
     session = nm.Session(pool, None, policy=nm.policies.LabelActive(), learner=nm.learners.BagOfWords(), labels=labels)
@@ -36,7 +40,7 @@ def bare():
     rows = list(first)
 
     def one_round():
-        model = LogisticRegression().fit(matrix[rows], truth[rows])
+        model = classifier().fit(matrix[rows], truth[rows])
         distance = np.abs(matrix @ model.coef_[0] + model.intercept_[0])
         distance[rows] = np.inf
         rows.extend(np.argpartition(distance, BATCH)[:BATCH])
@@ -47,7 +51,7 @@ def bare():
 def modal():
     from modAL.models import ActiveLearner
 
-    learner = ActiveLearner(LogisticRegression(), X_training=matrix[first], y_training=truth[first])
+    learner = ActiveLearner(classifier(), X_training=matrix[first], y_training=truth[first])
 
     def one_round():
         # In modAL's favour, labelled rows are not taken out of the pool, which would copy it.
@@ -61,7 +65,7 @@ def asreview():
     from asreview import ActiveLearningCycle
     from asreview.models.queriers import Uncertainty
 
-    cycle, rows = ActiveLearningCycle(Uncertainty(), LogisticRegression()), list(first)
+    cycle, rows = ActiveLearningCycle(Uncertainty(), classifier()), list(first)
 
     def one_round():
         left = np.delete(np.arange(len(truth)), rows)
@@ -75,7 +79,7 @@ def small_text():
 
     labels = truth.astype(int)
     data = SklearnDataset(matrix, labels, target_labels=np.arange(2))
-    learner = PoolBasedActiveLearner(SklearnClassifierFactory(LogisticRegression(), 2), LeastConfidence(), data)
+    learner = PoolBasedActiveLearner(SklearnClassifierFactory(classifier(), 2), LeastConfidence(), data)
     learner.initialize_data(first, labels[first])
     return lambda: learner.update(labels[learner.query(BATCH)])
 
