@@ -28,7 +28,7 @@ _SPELLINGS = {
 def listed(wanted: Columns | None) -> list[Hashable]:
     if wanted is None:
         return []
-    return list(wanted) if pd.api.types.is_list_like(wanted) else [wanted]  # type: ignore[arg-type]
+    return list(wanted) if pd.api.types.is_list_like(wanted) else [wanted]  # type: ignore[call-overload]
 
 
 def find_columns(table: pd.DataFrame, wanted: Columns) -> list[Hashable]:
@@ -57,18 +57,20 @@ def _role(name: Hashable, column: pd.Series) -> Role:
     counts_rows = name == "column 1" and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
     if not cells or counts_rows or _IDENTIFIER_NAMES.fullmatch(str(name).strip()):
         return "identifier"
-    varied = len(set(cells)) > min(len(cells) / 2, 100)
     if is_numeric(column):
         return "number"
+    share = len(set(cells)) / len(cells)
+    varied = share > 0.5 or len(set(cells)) > 100
     words = median(word_count(cell) if re.search(r"[^\W\d]{2}", cell) else 0 for cell in cells)
-    capitalised = 2 * sum(cell.istitle() for cell in cells) > len(cells)
-    if words > 5 or (words > 2 and varied and not capitalised):
+    if words > 6 or (_TEXT_NAMES.fullmatch(_plain(name)) and words and (varied or words > 2)):
         return "text"
-    if _TEXT_NAMES.fullmatch(_plain(name)) and words and (varied or words > 2):
+    if varied and median(len(re.findall(r"\d", cell)) / len(cell) for cell in cells) > 0.25:  # dates and codes
+        return "identifier"
+    if words > 2 and varied and 2 * sum(cell.istitle() for cell in cells) <= len(cells):
         return "text"
-    if not varied:
-        return "category" if column.astype(str).nunique(dropna=False) > 1 else "identifier"
-    return "phrase" if words > 1 and not re.search(r"\d[-/.:]\d|\d \w+ \d{4}", cells[0]) else "identifier"
+    if share > 0.75:
+        return "phrase"
+    return "category" if column.astype(str).nunique(dropna=False) > 1 else "identifier"
 
 
 def evident_columns(table: pd.DataFrame) -> dict[str, list[Hashable]]:
@@ -81,16 +83,16 @@ def evident_columns(table: pd.DataFrame) -> dict[str, list[Hashable]]:
         [name for name, role in roles if role == wanted] for wanted in ("text", "phrase", "number", "category")
     )
     features = [name for name, role in roles if role in ("number", "category")]
+    # Phrases under a heading such as "customer name" are no text; others may be.
     unnamed = [name for name in phrases if "name" not in _plain(name)]
     if len(texts) == 1 and not ((len(numbers) > 2 or unnamed) and _is_remark(table[find_columns(table, texts)[0]])):
         return {"text": texts}
-    if not texts and len(phrases) == 1 and not numbers and (unnamed or not categories):
-        return {"text": phrases}
-    if not texts and features and (not phrases or len(numbers) > (2 if unnamed else 1)):
-        return {"features": features}
-    strings = [name for name, column in table.items() if not is_numeric(column) and sample_of(column)]
-    if len(strings) == 1 and not numbers:
-        return {"text": strings}
+    if not texts:
+        strings = [name for name, column in table.items() if not is_numeric(column) and sample_of(column)]
+        if not numbers and len(only := unnamed or (phrases and phrases + categories) or strings) == 1:
+            return {"text": only}
+        if len(features) > bool(strings) and (not phrases or len(numbers) > (2 if unnamed else 1)):
+            return {"features": features}
     guess = texts or phrases or list(table.columns)
     longest = max(guess, key=lambda name: len(str(table[[name]].head(100).to_numpy().tolist())))
     several = f" or text={guess}" if len(texts) > 1 else ""

@@ -7,7 +7,7 @@ import io
 import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any
+from typing import Any, TextIO
 
 import pandas as pd
 
@@ -35,6 +35,9 @@ class Lines:
         self._content, self._encoding, self._marked = content, encoding, text.startswith("\ufeff")
 
     def __iter__(self) -> Iterator[str]:
+        return self.open()
+
+    def open(self) -> TextIO:
         file = io.TextIOWrapper(io.BytesIO(self._content), self._encoding, newline="")
         file.read(self._marked)
         return file
@@ -63,7 +66,8 @@ def read_texts(lines: Lines, names: Collection[Any]) -> pd.DataFrame:
 def read_delimited(lines: Lines, names: Collection[Any]) -> pd.DataFrame:
     """The table under whichever separator gives a header and rows that agree; one column if none does."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.CHARACTERS + 1))
-    _, separator, first = max((_fit(lines, separator, names) for separator in SEPARATORS), key=lambda fit: fit[0])
+    top = list(io.StringIO(lines.open().read(limits.CHARACTERS), newline=""))
+    _, separator, first = max((_fit(top, separator, names) for separator in SEPARATORS), key=lambda fit: fit[0])
     if not first:
         return _unguarded(table_from(_whole_lines(lines), names, ""))
     options: dict[str, Any] = {"skipinitialspace": all(cell.startswith(" ") for cell in first[1:])}
@@ -72,15 +76,15 @@ def read_delimited(lines: Lines, names: Collection[Any]) -> pd.DataFrame:
     return _unguarded(table_from(_rows(lines, separator, strict=True, **options), names, ""))
 
 
-def _fit(lines: Lines, separator: str, names: Collection[Any]) -> tuple[float, str, list[str]]:
+def _fit(top: list[str], separator: str, names: Collection[Any]) -> tuple[float, str, list[str]]:
     """How well the separator fits, and the table's first row. Generic sniffers are misled by titles and by prose."""
-    sample = list(itertools.islice(_rows(itertools.islice(lines, 5000), separator), SAMPLE))
+    sample = list(itertools.islice(_rows(top, separator), SAMPLE))
     place = find_header(sample, names)
     titles, rows = ([row for row in part if filled(row)] for part in (sample[: place or 0], sample[place or 0 :]))
     if not rows or _is_one_column(rows, headed=place is not None, titled=bool(titles)):
         return 0, separator, []
-    width = len(rows[0])
-    agree = sum(1 if len(row) == width else 0.5 * (len(row) > 1) for row in rows)
+    # A row of another length is weak evidence, and so is a separator with a space after it.
+    agree = sum(1 if len(row) == len(rows[0]) and row[1][:1] != " " else 0.5 * (len(row) > 1) for row in rows)
     return (agree + (place is not None)) / (len(titles) + len(rows) + 1), separator, rows[0]
 
 
@@ -121,6 +125,9 @@ def _whole_lines(lines: Lines) -> Iterator[list[str]]:
     try:
         return iter(list(_rows(lines, "\x1f", strict=True)))
     except ValueError:
+        quotes = {(line.count('"') % 2, line.rstrip().endswith('"')) for line in lines if line.startswith('"')}
+        if {(0, True), (1, False)} <= quotes:  # the file does quote its cells, and one of them is not closed
+            raise
         return ([line.rstrip("\r\n")] if line.strip() else [] for line in lines)
 
 

@@ -89,7 +89,7 @@ def find_header(sample: Sequence[Row], names: Collection[Any] = ()) -> int | Non
         if above and place - 1 not in rows and not _is_data(row, kinds) and _is_caption(rows[above[-1]], row):
             above = []
         if _is_data(row, kinds):
-            if filled(row) > usual / 2 and (above or filled(row) >= usual):
+            if filled(row) > usual / 2 and (above or (filled(row) >= usual and len(row) >= least)):
                 break
         elif not above or _is_narrow(rows[above[-1]], least) or _names_numbers(row, kinds):
             above.append(place)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from nbmetaal.tasks import LONGEST_TEXT
+
 ROWS = 20_000_000
 CELLS = 500_000_000
-CHARACTERS = 1_000_000  # in one text
+CHARACTERS = LONGEST_TEXT
 BYTES = 4_000_000_000  # in a file, also when unpacked
-# Real tables pack to between a half and a thirtieth. Small files may do as they like.
+# A file may unpack to this many times its size; below PACKING_FROM bytes, to any.
 PACKING, PACKING_FROM = 200, 200_000_000
 
 

@@ -75,6 +75,7 @@ def read_answers(session: Session, sheet: Any, by: str | None, encoding: str | N
     session._require_open()
     replies, blank = _replies(session, sheet, encoding)
     receipt, written = Receipt(blank=blank), _written(session)
+    session._shown = None  # the time since `ask` says nothing of how long these answers took
     # Reading a sheet plans no new round. A label answers whichever open task asks about its row.
     tasks = session.tasks() if session._current_round() else []
     waiting = {_key(session, task) or _place(session, task): task for task in tasks}

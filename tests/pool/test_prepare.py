@@ -37,6 +37,7 @@ def table(names):
         ("body,x,y,z", {"text": ["body"]}),
         ("code,heading,queue", {"text": ["heading"]}),
         ("id,chinese", {"text": ["chinese"]}),
+        ("id,queue", {"text": ["queue"]}),
         ("code", {"text": ["code"]}),
         ("id,customerId,x,y", {"features": ["x", "y"]}),
         ("code,date,customer name,x,y,queue", {"features": ["x", "y", "queue"]}),
@@ -48,7 +49,8 @@ def test_the_evident_columns_are_chosen(tmp_path, names, chosen, through_file):
 
 
 @pytest.mark.parametrize(
-    "names", ["id,date,customer name,subject,body", "notes,x,y,z", "heading,x", "customer name,x", "code,date"]
+    "names",
+    ["id,date,customer name,subject,body", "notes,x,y,z", "heading,x", "customer name,x", "code,date", "code,x"],
 )
 def test_between_two_sensible_readings_the_user_chooses(names):
     with pytest.raises(ValueError, match=r"text=.*features="):

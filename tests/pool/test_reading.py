@@ -195,6 +195,7 @@ def test_json_keeps_long_identifiers_and_half_emoji(save):
         ("a.csv", "id,text\n1,fine by me\n2,hello, world\n3,fine too\n", "Row 3 has 3 cells"),
         ("a.csv", "id,text\n1,hello, world\n2,well, no\n3,yes, sure\n", "Row 2 has 3 cells"),
         ("a.csv", 'id,text\n1,fine\n2,"never closed\n3,fine\n', "line 3 has a stray quote"),
+        ("a.csv", 'text\n"one, two"\n"three\nfour"\n"cut o', "line 5 has a stray quote, or is cut off"),
         ("a.csv", "", "empty"),
         ("a.csv", "id,text\n", "empty"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b\n', "Line 2 is not valid JSON"),
