@@ -17,6 +17,11 @@ CATALOG = {
     "figure2": "nbmetaal.experiments.mbcb_grids:FIGURE2",
     "figure3": "nbmetaal.experiments.mbcb_grids:FIGURE3",
     "figure3-extra": "nbmetaal.experiments.mbcb_grids:FIGURE3_EXTRA",
+    "blending": "nbmetaal.experiments.blending_grids:BLENDING",
+    "blending-harmful": "nbmetaal.experiments.blending_grids:HARMFUL",
+    "blending-wdbc": "nbmetaal.experiments.blending_grids:BENCHMARK",
+    "blending-rare": "nbmetaal.experiments.blending_grids:RARE",
+    "transfer": "nbmetaal.experiments.blending_grids:TRANSFER",
 }
 
 

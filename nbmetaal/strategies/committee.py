@@ -23,8 +23,10 @@ class Committee(Stored):
     small fits. In a larger pool it scores a seeded subset of `candidates` rows.
 
     >>> import nbmetaal as nm
-    >>> nm.policies.Single(Committee(members=7)).strategy.members
-    7
+    >>> policy = nm.policies.Single(Committee(members=7))
+    >>> session = nm.Session([[x] for x in range(50)], None, policy=policy, labels={0: False, 49: True})
+    >>> session.run(lambda task: task.row > 20, tasks=3, progress=False)
+    3
     """
 
     members: int = 5

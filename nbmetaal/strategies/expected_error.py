@@ -25,8 +25,10 @@ class ExpectedError(Stored):
     times as many that the model is least sure of. Errors are counted on those and 1,000 random rows.
 
     >>> import nbmetaal as nm
-    >>> nm.policies.Single(ExpectedError(candidates=20)).strategy.candidates
-    20
+    >>> policy = nm.policies.Single(ExpectedError(candidates=3))
+    >>> session = nm.Session([[x] for x in range(50)], None, policy=policy, labels={0: False, 49: True})
+    >>> session.run(lambda task: task.row > 20, tasks=3, progress=False)
+    3
     """
 
     candidates: int = 10
