@@ -53,7 +53,6 @@ def _plain(name: Hashable) -> str:
 def _role(name: Hashable, column: pd.Series) -> Role:
     """A phrase is too short to tell: it may be a headline, or a person's name."""
     cells = [str(cell).strip()[:500] for cell in sample_of(column)]
-    cells = [cell for cell in cells if cell]
     counts_rows = name == "column 1" and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
     if not cells or counts_rows or _IDENTIFIER_NAMES.fullmatch(str(name).strip()):
         return "identifier"

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 
+import numpy as np
 import pandas as pd
 
-_MISSING = r"(?i)|na|n/a|n\.a\.|nan|null|none|nil|<na>|[-–—?.]|#n/a|#div/0!|#value!|#ref!|#num!|#name\?"
+# Each pattern is one group, since pandas 2 anchors only the first and last of bare alternatives.
+_MISSING = r"(|na|n/a|n\.a\.|nan|null|none|nil|<na>|[-–—?.]|#n/a|#div/0!|#value!|#ref!|#num!|#name\?)"
 _SIGNS = "[$€£¥₹%'’ \u00a0\u202f]"
 # By decimal mark. A number with a leading zero, such as 00123, is an identifier.
 _STYLES = {
@@ -17,8 +20,8 @@ _STYLES = {
 
 def _bare(column: pd.Series) -> pd.Series:
     """The cells that are not missing, without currency signs, spaces and a unit that they all share."""
-    cells = column.dropna().astype("string[pyarrow]").str.strip()
-    cells = cells[~cells.str.fullmatch(_MISSING)].str.lower().replace({"true": "1", "false": "0"})
+    cells = column.dropna().astype("string[pyarrow]").str.strip().str.lower()
+    cells = cells[~cells.str.fullmatch(_MISSING)].replace({"true": "1", "false": "0"})
     cells = cells.str.replace(_SIGNS, "", regex=True).str.replace("−", "-")
     unit = re.fullmatch(r"[\d.,+-]+(\D{1,5})", cells.iloc[0]) if len(cells) else None
     return cells.str.removesuffix(unit[1]) if unit and cells.str.endswith(unit[1]).all() else cells
@@ -30,13 +33,18 @@ def is_numeric(column: pd.Series) -> bool:
         return pd.api.types.is_numeric_dtype(column)
     sample = [str(cell)[:50].encode(errors="replace").decode() for cell in sample_of(column)]
     cells = _bare(pd.Series(sample, dtype=object))
-    return bool(2 * cells.str.fullmatch("|".join(f"({style})" for style in _STYLES.values())).sum() > len(cells))
+    return bool(2 * cells.str.fullmatch(f"({'|'.join(_STYLES.values())})").sum() > len(cells))
 
 
 def sample_of(column: pd.Series) -> list[object]:
-    """Up to a thousand cells that are not blank, the same on every call."""
-    cells = column[column.notna() & column.astype(object).ne("")] if column.dtype == object else column.dropna()
-    return (cells.sample(1000, random_state=0) if len(cells) > 1000 else cells).tolist()
+    """Up to a thousand cells that are neither blank nor lists, the same on every call."""
+    cells = column.dropna().to_numpy()
+    shuffled = (cells[place] for place in np.random.default_rng(0).permutation(len(cells)))
+    return list(itertools.islice(filter(_has_value, shuffled), 1000))
+
+
+def _has_value(cell: object) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else not pd.api.types.is_list_like(cell)
 
 
 def typed(table: pd.DataFrame) -> pd.DataFrame:

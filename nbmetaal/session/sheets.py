@@ -117,7 +117,7 @@ def _id(session: Session, place: Place) -> str:
 
 def _replies(session: Session, sheet: Any, encoding: str | None) -> tuple[list[_Reply], int]:
     """The sheet's answers in the order asked, and the number of blanks. One faulty row refuses them all."""
-    table = load(sheet, encoding, names=["id", "answer"])
+    table = pd.DataFrame(load(sheet, encoding, names=["id", "answer"]))
     ids, answers = (table[name] for name in find_columns(table, ["id", "answer"]))
     texts = next((cells for name, cells in table.items() if fold(str(name)) == "text"), [""] * len(table))
     replies: dict[Place, _Reply] = {}

@@ -57,6 +57,11 @@ def test_between_two_sensible_readings_the_user_chooses(names):
         nm.prepare(table(names))
 
 
+def test_columns_of_lists_and_vectors_are_neither_text_nor_features():
+    data = table("body").assign(tags=[["a b", "c d"]] * 4, vector=list(np.eye(4)))
+    assert nm.prepare(data).columns == {"text": ["body"]}
+
+
 def test_columns_are_found_whatever_their_case_and_spacing():
     assert nm.prepare(table("customer name,body"), text=["Customer_Name ", "BODY"]).text(0).startswith("Ada Lane\n")
     with pytest.raises(ValueError, match=r"no column named 'txt'.*'body'"):
