@@ -24,6 +24,8 @@ class Training:
 
     examples: list[Example]
     assumed: Ints = field(default_factory=lambda: np.empty(0, dtype=int))
+    # Rows held out to judge the model. A learner that assumes negatives of its own must pass over these.
+    unseen: Ints = field(default_factory=lambda: np.empty(0, dtype=int))
 
     @cached_property
     def inside(self) -> list[Example]:
@@ -62,6 +64,7 @@ class Model(ABC):
     """A fitted classifier, tied to the pool whose features it shares."""
 
     threshold: float = 0.5
+    trained: Ints | None = None  # the rows that it was fitted on, if more than those of its training set
 
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
