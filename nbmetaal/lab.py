@@ -44,7 +44,8 @@ def lab(file: str | None, port: int | None = None, jupyter: Sequence[str] = (), 
     notebook = starter(file, Path.cwd(), **options)
     print(f"Opening {notebook.name} in JupyterLab.", flush=True)
     address = f"--LabApp.default_url=/lab/tree/{quote(notebook.name)}"
-    LabApp.launch_instance([address, *([f"--port={port}"] if port else []), *jupyter])
+    arguments = [address, *([f"--port={port}"] if port else []), *jupyter]
+    LabApp.launch_instance(arguments)  # type: ignore[no-untyped-call]
 
 
 def starter(file: str | Path | None, folder: Path, **options: Any) -> Path:
@@ -89,7 +90,7 @@ def _arguments(path: Path, target: str | None = None, text: Any = None, **readin
     except ValueError:
         columns = {"text": [name for name, column in table.items() if is_prose(column)] or list(table.columns)}
         remark = "  # a guess: keep the columns that the model should read"
-    ((name, chosen),) = prepare(table, **columns).columns.items()  # type: ignore[arg-type]
+    ((name, chosen),) = prepare(table, **columns).columns.items()
     return [
         f"target={target!r}," + ("" if target else '  # such as "a customer reports fraud on their account"'),
         f"{name}={chosen!r},{remark}",

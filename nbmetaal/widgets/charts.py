@@ -35,7 +35,7 @@ class Chart:
     series: list[Series]
     note: str = ""
     empty: str = "Appears with the first answers"
-    scale: Literal["free", "count", "share"] = "free"
+    scale: Literal["free", "count", "share", "log"] = "free"
     own_key: bool = False
 
 
@@ -76,7 +76,11 @@ def cost_per_positive(rounds: list[Round]) -> Chart:
             points = [(x, y) for x, y in [*points, (rounds[-1].spent, points[-1][1])] if y is not None]
             if points:
                 series.append(Series(arm, [x for x, _ in points], [y for _, y in points], style))  # type: ignore[arg-type]
-    return Chart(title, series, "dotted: its lower bound", empty)
+    costs = [cost for line in series for cost in line.y] or [0]
+    scale: Literal["free", "log"] = "log" if 0 < 30 * min(costs) < max(costs) else "free"
+    # Auto counts a positive only as far as the model did not foresee it.
+    unforeseen = shown[-1].policy == "Auto"
+    return Chart(title, series, f"{'per unforeseen one; ' * unforeseen}dotted: lower bound", empty, scale)
 
 
 def _cost_so_far(arm: str, pulls: list[Round]) -> Series:
@@ -125,7 +129,7 @@ def quality(history: History) -> Chart:
     """The model's own guess as lines, and what the quality checks measured as intervals."""
     series = _model_numbers(history.rounds, {"precision": "precision", "recall": "recall"})
     for name in ("precision", "recall"):
-        checks = [(audit.spent, audit.outcome[name]) for audit in history.audits if (audit.outcome or {}).get(name)]
+        checks = [(audit.spent, found) for audit in history.audits if (found := (audit.outcome or {}).get(name))]
         if checks:
             spans = [(low, high) for _, (_, low, high) in checks]
             series.append(Series(name, [x for x, _ in checks], [found[0] for _, found in checks], "marks", spans))

@@ -36,7 +36,7 @@ class Dashboard(LiveFigure):
 
     def close(self) -> None:
         """Remove the dashboard. The session stays open."""
-        if unwatch := vars(self).pop("_unwatch", None):
+        if unwatch := self.__dict__.pop("_unwatch", None):
             unwatch()
         super().close()
 

@@ -103,7 +103,12 @@ def layout(charts: list[Chart], columns: int, plot_height: int, unit: str) -> Js
 
 
 def _axes(chart: Chart, unit: str) -> tuple[Json, Json]:
-    common = {"gridcolor": GRID, "zerolinecolor": GRID, "linecolor": "rgba(128,128,128,0.5)", "rangemode": "tozero"}
+    common: Json = {
+        "gridcolor": GRID,
+        "zerolinecolor": GRID,
+        "linecolor": "rgba(128,128,128,0.5)",
+        "rangemode": "tozero",
+    }
     title = {"text": unit, "standoff": 2, "font": {"size": 10}}
     x = common | {"showgrid": False, "zeroline": False, "showline": True, "nticks": 6, "title": title}
     y = common | {"nticks": 5}
@@ -114,6 +119,8 @@ def _axes(chart: Chart, unit: str) -> tuple[Json, Json]:
         y = {"visible": False, "range": [max(len(chart.series), 3) - 0.5, -0.5]}
     if "bar" in styles:
         x |= {"range": [0, _room_for(1.25 * max(series.x[0] for series in chart.series))]}
+    if chart.scale == "log":
+        y |= {"type": "log", "dtick": 1}
     if chart.scale == "share":
         y |= {"range": [0, 1.04], "tickformat": ".0%", "dtick": 0.25}
     if chart.scale == "count" and max(value or 0 for series in chart.series for value in series.y) < 5:

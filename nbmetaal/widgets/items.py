@@ -72,8 +72,8 @@ def _rendered(shown: Any) -> Json:
         return {"text": shortened(shown)}
     if isinstance(shown, np.ndarray) and shown.ndim in (2, 3):
         return {"image": _data_address("image/png", _png(shown)), "pixels": max(shown.shape) < 100}
-    shell = get_ipython()  # type: ignore[no-untyped-call]
-    formats, _ = (shell.display_formatter if shell else DisplayFormatter()).format(shown)
+    formatter: Any = getattr(get_ipython(), "display_formatter", None) or DisplayFormatter()
+    formats, _ = formatter.format(shown)
     if "image/svg+xml" in formats:
         return {"image": _data_address("image/svg+xml", formats["image/svg+xml"].encode())}
     for kind in ("image/png", "image/jpeg", "image/gif"):

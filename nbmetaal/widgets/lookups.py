@@ -34,23 +34,21 @@ class Lookups:
         rows = search(pool, query)
         with self.session.lock:
             standing = self.session.history.examples
-            page = [
-                standing.get(pool.key(row)) or Slot("label", None, row, pool.text(row)) for row in rows[:count].tolist()
-            ]
+            page = [standing.get(pool.key(row)) or self._unanswered(row) for row in rows[:count].tolist()]
         return {"total": len(rows), "lines": [self._line(record) for record in page]}
 
     def answers(self, which: str, query: str, count: int) -> Json:
         """Past answers, newest first: all, yes, no, written, skipped, or doubted by the model."""
         with self.session.lock:
             examples = list(self.session.history.examples.values())[::-1]
-            skipped = [slot for slot in self.session.history.set_aside.values() if slot.row is not None][::-1]
+            rows = [slot.row for slot in self.session.history.set_aside.values() if slot.row is not None][::-1]
         doubts = self._doubts(examples[::-1]) if which == "doubted" else {}
         choices: dict[str, Sequence[Example | Slot]] = {
             "all": examples,
             "yes": [example for example in examples if example.label],
             "no": [example for example in examples if not example.label],
             "written": [example for example in examples if example.written],
-            "skipped": skipped,
+            "skipped": [self._unanswered(row) for row in rows],
             "doubted": [examples[-1 - place] for place in doubts],
         }
         wanted = fold(query).split()
@@ -58,6 +56,9 @@ class Lookups:
         chance = {examples[-1 - place].row: probability for place, probability in doubts.items()}
         lines = [self._line(record) | {"chance": chance.get(record.row)} for record in records[:count]]
         return {"total": len(records), "lines": lines}
+
+    def _unanswered(self, row: int) -> Slot:
+        return Slot("label", None, row, self.session.pool.text(row))
 
     def _line(self, record: Example | Slot) -> Json:
         line = {"row": record.row, "item": self.items.brief(record.row, record.text), "label": None}
@@ -116,7 +117,7 @@ class Lookups:
         estimate, signal = self.session.estimate(), self.session.stop_signal()
         intervals = {name: getattr(estimate, name) for name in ("precision", "recall", "prevalence")}
         return {
-            "estimate": str(estimate),
+            "estimate": str(estimate).replace(" with audit(n)", ""),
             "intervals": {name: [part.value, part.low, part.high] for name, part in intervals.items() if part},
             "signal": str(signal),
             "stop": signal.stop,

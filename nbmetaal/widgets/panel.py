@@ -68,7 +68,7 @@ class Panel(anywidget.AnyWidget):
 
     def close(self) -> None:
         """Remove the panel. The session stays open."""
-        if unwatch := vars(self).pop("_unwatch", None):
+        if unwatch := self.__dict__.pop("_unwatch", None):
             unwatch()
             self._worker.shutdown(wait=False, cancel_futures=True)
         super().close()

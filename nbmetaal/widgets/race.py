@@ -84,14 +84,14 @@ class Race(ipywidgets.VBox):
             raise ValueError(f"A race needs a budget above zero; got {budget!r}.")
         self.policies, self.budget, self.playing = _named(policies), budget, False
         self._problem = problem or (lambda skew: demo.problem(10_000, skew, seed))
-        self._settings = settings | {"seed": seed, "budget": budget}
+        self._settings: dict[str, Any] = settings | {"seed": seed, "budget": budget}
         self._lock = threading.RLock()
         self._runners: dict[str, Runner] = {}
         self.controls = self._sliders(skew, prices or Prices())
         self._buttons = {name: ipywidgets.Button(description=name) for name in ("Play", "Step", "Restart")}
         self._buttons["Play"].button_style = "primary"
         self._buttons["Play"].on_click(self._guarded(lambda: self.pause() if self.playing else self.play()))
-        self._buttons["Step"].on_click(self._guarded(lambda: (self.pause(), self.step())))
+        self._buttons["Step"].on_click(self._guarded(self.pause, self.step))
         self._buttons["Restart"].on_click(self._guarded(self.restart))
         self._status = ipywidgets.Label()
         self.chart = LiveFigure(self._charts, plot_height=150)
@@ -174,12 +174,13 @@ class Race(ipywidgets.VBox):
         if self.playing:
             self.chart.mark_changed()
 
-    def _guarded(self, action: Callable[[], Any]) -> Callable[..., None]:
+    def _guarded(self, *actions: Callable[[], Any]) -> Callable[..., None]:
         """A widget's handler has no cell to print to, so its error goes beside the buttons."""
 
         def handler(*_: object) -> None:
             try:
-                action()
+                for action in actions:
+                    action()
             except Exception as error:
                 self.pause()
                 self._status.value = f"{type(error).__name__}: {error}"

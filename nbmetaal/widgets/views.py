@@ -57,8 +57,8 @@ def question(session: Session, task: Task | None, items: Items) -> Json:
 
 def _why_finished(session: Session) -> str:
     history = session.history
-    seen = sum(record.row is not None for record in (*history.examples.values(), *history.set_aside.values()))
-    if seen >= session.pool.askable.sum():
+    rows = {example.row for example in history.examples.values()} | {slot.row for slot in history.set_aside.values()}
+    if len(rows - {None}) >= session.pool.askable.sum():
         return "Every row is answered or skipped."
     if session.settings.budget is None:
         return "The policy has nothing more to ask."

@@ -2,6 +2,8 @@
 
 const NARROW = 440; // pixels
 const SOON = 80; // milliseconds after a change: the next item is up, and the next key is still far off
+const PAUSE = 900; // milliseconds without an answer after which the person is taken to be reading
+const LONGEST_REST = 1500;
 const CONFIG = { displayModeBar: false, typesetMath: false };
 
 async function loadPlotly(model) {
@@ -36,14 +38,18 @@ async function render({ model, el }) {
     const layout = width < NARROW ? narrow : wide;
     plot.style.minHeight = `${layout.height}px`;
     Plotly.react(plot, data, { ...layout, width }, CONFIG);
-    // Drawing blocks the page, so it gets a fifth of the time at most.
-    restUntil = performance.now() + 4 * (performance.now() - began);
+    // Drawing blocks the page, so it rests for longer than it took.
+    restUntil = performance.now() + Math.min(4 * (performance.now() - began), LONGEST_REST);
   }
 
   function ask() {
     if (document.querySelector('.nbmetaal-panel[aria-busy="true"]')) return askSoon();
     timer = null;
-    model.send({});
+    try {
+      model.send({});
+    } catch {
+      // The kernel is gone, and the figure stays as it is.
+    }
   }
 
   function askSoon(delay = SOON) {
@@ -51,10 +57,12 @@ async function render({ model, el }) {
     timer = setTimeout(ask, delay);
   }
 
-  // While resting, wait for a later answer or for a pause: a timer alone could fall just before a key.
-  const onChange = () => askSoon(Math.max(SOON, restUntil - performance.now()) + (isLabelling() && resting() ? 900 : 0));
-  const resting = () => performance.now() < restUntil;
-  const isLabelling = () => document.activeElement?.closest(".nbmetaal-panel");
+  // While resting, wait for a later answer or for a pause: the end of the rest could fall just before a key.
+  function onChange() {
+    const rest = restUntil - performance.now();
+    const labelling = document.activeElement?.closest(".nbmetaal-panel");
+    askSoon(Math.max(SOON, rest, labelling && rest > SOON ? PAUSE : 0));
+  }
   const onAnswer = () => timer !== null && onChange();
 
   const observer = new ResizeObserver(() => plot.clientWidth !== width && requestAnimationFrame(draw));

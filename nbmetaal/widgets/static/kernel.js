@@ -1,27 +1,36 @@
 // Talking to the kernel. A command is acknowledged by the next view; a lookup has a reply of its own.
 
 const ASK_AGAIN = 60; // milliseconds until a lookup that is still running is asked for again
+const NO_KERNEL = "The kernel has not replied. Wait if it is busy; if it was restarted, run the cells again.";
 
 function connect(model) {
   const replies = new Map();
   const newId = () => Math.random().toString(36).slice(2);
   model.on("msg:custom", (reply, buffers) => replies.get(reply.id)?.(reply, buffers));
+
+  /** The message's id, or null if the kernel is gone. */
+  function send(message) {
+    try {
+      model.send(message);
+      return message.id;
+    } catch {
+      return null;
+    }
+  }
+
   return {
-    command(name, details = {}) {
-      const id = newId();
-      model.send({ id, do: name, with: details });
-      return id;
-    },
+    command: (name, details = {}) => send({ id: newId(), do: name, with: details }),
     look(name, details = {}) {
       const request = { id: newId(), look: name, with: details };
       return new Promise((resolve, reject) => {
+        const ask = () => send(request) || reject(new Error(NO_KERNEL));
         replies.set(request.id, (reply, buffers) => {
-          if (reply.pending) return setTimeout(() => model.send(request), ASK_AGAIN);
+          if (reply.pending) return setTimeout(ask, ASK_AGAIN);
           replies.delete(request.id);
           if (reply.error) reject(new Error(reply.error));
           else resolve(buffers?.[0] ?? reply.result);
         });
-        model.send(request);
+        ask();
       });
     },
   };

@@ -78,10 +78,12 @@ function render({ model, el }) {
       waiting = null; // the ticket makes it safe to try again
       root.setAttribute("aria-busy", false);
       mark("bad", "Not confirmed");
-      say("The kernel has not replied. Wait if it is busy; if it was restarted, run the cells again.", "bad");
+      say(NO_KERNEL, "bad");
     };
+    const id = panel.kernel.command(name, details);
+    if (!id) return giveUp();
     const timers = [setTimeout(() => mark("busy", "Working…"), SLOW), setTimeout(giveUp, SILENT)];
-    waiting = { id: panel.kernel.command(name, details), then, timers };
+    waiting = { id, then, timers };
     root.setAttribute("aria-busy", true);
   }
 

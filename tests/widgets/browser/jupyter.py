@@ -16,7 +16,7 @@ import nbformat
 from jupyter_client import BlockingKernelClient
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 90  # seconds; only a failure waits this long
+PATIENCE = 180  # seconds; only a failure waits this long
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 LAB_SETTINGS = {
@@ -24,7 +24,7 @@ LAB_SETTINGS = {
     "apputils-extension/themes": {"adaptive-theme": True},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
-expect.set_options(timeout=PATIENCE * 1000)
+expect.set_options(timeout=PATIENCE * 1000 / 3)
 
 
 def find_browser():
@@ -41,7 +41,7 @@ def wait_until(condition):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, "Waited in vain."
-        time.sleep(0.05)
+        time.sleep(0.2)
     return result
 
 
@@ -62,6 +62,7 @@ class Server:
             port = probe.getsockname()[1]
         self.address = f"http://127.0.0.1:{port}"
         options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--LabApp.expose_app_in_browser=True"]
+        options += ["--JupyterNotebookApp.expose_app_in_browser=True"]
         options += ["--LabApp.extension_manager=readonly", "--LabApp.news_url=None"]
         options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
         with (home / "server.log").open("w") as log:
@@ -73,8 +74,12 @@ class Server:
                 stdout=log,
                 stderr=log,
             )
-        wait_until(lambda: self._process.poll() is not None or self._is_up())
-        assert self._process.poll() is None, (home / "server.log").read_text()
+        try:
+            wait_until(lambda: self._process.poll() is not None or self._is_up())
+            assert self._process.poll() is None, (home / "server.log").read_text()
+        except BaseException:
+            self._process.kill()
+            raise
 
     def _is_up(self):
         try:
@@ -103,10 +108,10 @@ class Notebook:
         self.server, self.name, self._client = server, name, None
         if not (server.folder / name).exists():
             kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-            cells = [nbformat.v4.new_code_cell(), nbformat.v4.new_code_cell("# another cell")]
+            cells = [nbformat.v4.new_markdown_cell(name), nbformat.v4.new_code_cell()]
             nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), server.folder / name)
         self.page = chromium.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
-        self.page.set_default_timeout(PATIENCE * 1000)
+        self.page.set_default_timeout(PATIENCE * 1000 / 2)
         self.received, self.errors = [], []
         self.page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: self.received.append(len(frame))))
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
@@ -127,7 +132,7 @@ class Notebook:
     def command(self, name):
         self.page.evaluate("name => jupyterapp.commands.execute(name).then(() => null)", name)
 
-    def run(self, code=None, cell=0):
+    def run(self, code=None, cell=1):
         """Run a cell, after putting this code in it."""
         self.page.evaluate(
             """([code, cell]) => {
@@ -141,20 +146,32 @@ class Notebook:
         errors = self.page.locator('.jp-Cell [data-mime-type$="jupyter.stderr"]:has-text("Traceback")')
         assert not errors.count(), errors.first.inner_text()
 
+    def show(self, code):
+        """Run code that shows a panel, and give that the keys."""
+        self.run(code)
+        self.panel.locator("h2").click()
+
     def cells(self):
         return self.page.evaluate(
             "jupyterapp.shell.currentWidget.content.widgets.map(c => [c.model.type, c.model.sharedModel.getSource()])"
         )
 
-    def python(self, expression="None", first=""):
-        """The value of an expression, which must print as a literal, after running the statements in `first`."""
+    def start(self, statements):
+        """Run these without waiting for their end."""
+        self._kernel().execute(statements, silent=True)
+
+    def _kernel(self):
         if self._client is None:
             connection = self.server.runtime / f"kernel-{self._session()['kernel']['id']}.json"
             self._client = BlockingKernelClient(connection_file=str(connection))
             self._client.load_connection_file()
             self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
+        return self._client
+
+    def python(self, expression="None", first=""):
+        """The value of an expression, by way of JSON, after running the statements in `first`."""
         wanted = {"value": f"__import__('json').dumps({expression}, default=lambda number: number.tolist())"}
-        reply = self._client.execute(first, silent=True, user_expressions=wanted, reply=True, timeout=PATIENCE)
+        reply = self._kernel().execute(first, silent=True, user_expressions=wanted, reply=True, timeout=PATIENCE)
         value = reply["content"].get("user_expressions", {}).get("value", reply["content"])
         assert value["status"] == "ok", f"{value['ename']}: {value['evalue']}"
         return json.loads(literal_eval(value["data"]["text/plain"]))

@@ -1,0 +1,155 @@
+"""Keys, clicks and what must never count as an answer."""
+
+from playwright.sync_api import expect
+
+LABELS = "session.labels()['label'].tolist()"
+MARKUP = "<img src=x onerror='window.ran = true'> $x$ &amp; =SUM(A1)"
+
+
+def test_keys_and_buttons_answer_skip_and_undo(lab, show):
+    show("target='fraud', guidelines='Scams count.', budget=3")
+    expect(lab.panel).to_contain_text("Scams count.")
+    expect(lab.panel).to_contain_text("Drawn at random.")
+    expect(lab.item).to_have_text(lab.python("session.ask().text"))
+    lab.press("y", "N", "s", "y", "u")
+    assert lab.python(f"[{LABELS}, len(session.skipped())]") == [[True, False], 1]
+    for name in ("No", "Skip", "Yes", "Yes", "Undo"):
+        lab.click(name)
+    assert lab.python(f"[{LABELS}, len(session.skipped())]") == [[True, False, False, True], 2]
+    expect(lab.panel).to_contain_text("4 answers · 2 positive")
+    expect(lab.panel).to_contain_text("0.12 of 3.00 spent")
+    assert lab.python("bool(session.answers()['seconds'].between(0, 600).all())")
+
+
+def test_other_keys_reach_neither_the_session_nor_the_notebook(lab, show):
+    show()
+    cells = lab.cells()
+    lab.press(*"12abxddm", "Control+y", "Alt+n", "Enter")
+    lab.panel.dispatch_event("keydown", {"key": "y", "repeat": True})
+    lab.panel.dispatch_event("keydown", {"key": "y", "isComposing": True})
+    lab.press("n")
+    assert lab.python(LABELS) == [False]
+    assert lab.cells() == cells
+    lab.press("Escape")
+    expect(lab.panel.get_by_text("Click here to use the keys")).to_be_visible()
+
+
+def test_five_keys_on_three_rows_end_calmly_and_keep_the_focus(lab, show):
+    show(data="['a red fox', 'a grey wolf', 'a brown bear']")
+    cells = lab.cells()
+    lab.press("y", "n")
+    lab.click("Yes")  # the button that has the focus now disappears
+    lab.press("y", "n", "d", "d")
+    expect(lab.item).to_have_text("Every row is answered or skipped.")
+    assert lab.python(LABELS) == [True, False, True]
+    assert lab.cells() == cells
+
+
+def test_a_double_click_is_one_answer(lab, show):
+    show()
+    lab.panel.get_by_role("button", name="Yes").dblclick()
+    lab.settle()
+    # The harder case: the next item is up before the second click.
+    lab.panel.evaluate(
+        """panel => new Promise(done => {
+            const click = (detail) => panel.querySelector(".nbm-no").dispatchEvent(new MouseEvent("click", {detail}));
+            new MutationObserver((_, observer) => (observer.disconnect(), done(click(2))))
+                .observe(panel, {attributeFilter: ["data-ticket"]});
+            click(1);
+        })"""
+    )
+    expect(lab.notice).to_contain_text("Too early")
+    assert lab.python(LABELS) == [True, False]
+
+
+def test_a_key_before_the_next_item_is_visibly_refused(lab, show):
+    show()
+    lab.python(first="import threading; go = threading.Event(); session.watch(lambda: go.wait(60))")
+    lab.page.keyboard.press("y")
+    lab.page.keyboard.press("n")
+    expect(lab.notice).to_contain_text("Too early")
+    expect(lab.panel.locator(".nbm-saved")).to_have_text("Working…")
+    lab.python(first="go.set()")  # which also shows that the handler does not run on the cells' thread
+    lab.settle()
+    assert lab.python(LABELS) == [True]
+
+
+def test_the_panel_works_while_a_cell_is_running(lab, show):
+    show()
+    lab.python(first="import threading, time; threads = set()")
+    lab.python(first="session.watch(lambda: threads.add(threading.current_thread()))")
+    lab.start("while len(session.labels()) < 3: session.ask(); session.fitted(); time.sleep(0.01)")
+    lab.press("y", "n", "y")
+    assert lab.python(f"[{LABELS}, threads != {{threading.main_thread()}}]") == [[True, False, True], True]
+
+
+def test_two_views_of_one_session_stay_in_step(lab, show):
+    show(widget="ipywidgets.HBox([nm.Panel(session), nm.Panel(session)])", first="import ipywidgets")
+    other = lab.page.locator(".nbmetaal-panel").nth(1)
+    lab.press("y")
+    expect(other.locator(".nbmetaal-item")).to_have_text(lab.item.text_content())
+    lab.click("No", within=other)
+    expect(lab.panel).to_contain_text("2 answers")
+    lab.python(first="session.undo()")
+    expect(other).to_contain_text("1 answer ·")
+    assert lab.python(LABELS) == [True]
+
+
+def test_a_rerun_cell_takes_over_and_the_old_panel_says_so(lab, show):
+    show()
+    lab.press("y")
+    show(widget="ipywidgets.HBox([nm.Panel(session), widget])", first="import ipywidgets")
+    old = lab.page.locator(".nbmetaal-panel").nth(1)
+    expect(old).to_contain_text("the newer one has taken over")
+    old.press("y")
+    lab.panel.focus()
+    lab.press("n")
+    assert lab.python(LABELS) == [True, False]
+
+
+def test_a_reload_keeps_the_question_the_draft_and_the_charts(lab, show):
+    show(widget="nm.Workbench(session)", policy="nm.policies.RoundRobin(batch=2)")
+    lab.panel.get_by_label("Your example").fill("My card was stolen")
+    lab.press("Enter")
+    lab.page.keyboard.insert_text("Half a thou")
+    expect(lab.figure).to_contain_text("0.15")
+    lab.reload()
+    expect(lab.panel.get_by_label("Your example")).to_have_value("Half a thou")
+    expect(lab.figure).to_contain_text("0.15")
+    lab.panel.get_by_label("Your example").press("Enter")
+    expect(lab.figure).to_contain_text("0.30")
+    assert lab.python("session.labels()['text'].tolist()") == ["My card was stolen", "Half a thou"]
+
+
+def test_markup_is_shown_as_typed_everywhere(lab, show):
+    show(f"target={MARKUP!r}, guidelines={MARKUP!r}", data=f"[{MARKUP!r}]", widget="nm.Workbench(session)")
+    expect(lab.item).to_have_text(MARKUP)
+    expect(lab.panel.locator("h2")).to_have_text(MARKUP)
+    lab.press("y")
+    lab.tab("Answers")
+    expect(lab.panel.locator(".nbm-line")).to_contain_text(MARKUP)
+    expect(lab.figure).to_contain_text("0.03")
+    lab.figure.evaluate(
+        """plot => globalThis.nbmetaalPlotly.then(Plotly => {
+            const curveNumber = plot.data.findIndex(trace => trace.text), {xaxis, yaxis} = plot.data[curveNumber];
+            Plotly.Fx.hover(plot, [{curveNumber, pointNumber: 1}], xaxis + yaxis);
+        })"""
+    )
+    expect(lab.figure.locator(".hovertext")).to_contain_text(MARKUP)
+    assert lab.page.evaluate("[window.ran, document.querySelector('img[src=x]')]") == [None, None]
+
+
+def test_an_error_shows_in_the_panel_and_can_be_retried(lab, show):
+    flaky = (
+        "class Flaky(nm.policies.LabelRandom):\n"
+        "    def decide(self, state):\n"
+        "        return 1 / 0 if state.number and broken else super().decide(state)\n"
+        "broken = True"
+    )
+    show(first=flaky, policy="Flaky(batch=1)")
+    lab.press("y")
+    expect(lab.item).to_contain_text("ZeroDivisionError")
+    lab.python(first="broken = False")
+    lab.click("Try again")
+    lab.press("n")
+    assert lab.python(LABELS) == [True, False]

@@ -1,0 +1,149 @@
+import copy
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nbmetaal as nm
+from nbmetaal.widgets.charts import thinned
+from nbmetaal.widgets.live import differences
+
+DEMO = (400, 4)
+
+
+def session_of(policy, tasks=0, path=None, **settings):
+    session = nm.Session(nm.demo.problem(*DEMO).pool, path, policy=policy, **settings)
+    session.run(nm.demo.crowd(*DEMO), tasks=tasks, progress=False)
+    return session
+
+
+def series_of(source, title):
+    (chart,) = (chart for chart in nm.Dashboard(source).charts() if chart.title == title)
+    return {(series.name, series.style): series for series in chart.series}
+
+
+def patched(figure, edits):
+    """What the page does with a patch."""
+    figure = {"root": copy.deepcopy(figure)}
+    for path, value, *kept in edits:
+        *steps, key = ["root", *path]
+        parent = figure
+        for step in steps:
+            parent = parent[step]
+        parent[key] = parent[key][: kept[0]] + value if kept else value
+    return figure["root"]
+
+
+def test_mbcb_charts_show_hand_worked_numbers():
+    session = session_of(nm.policies.MBCB(batch=10))
+    for label in [True] + [False] * 9:
+        session.tell(session.ask(), label)
+    session.tell(session.ask(), "My card was stolen")
+    costs = series_of(session, "Cost per positive")
+    assert costs["Label-Active", "steps"].x == pytest.approx([0.3, 0.45])
+    assert costs["Label-Active", "steps"].y == costs["Label-Active", "dotted"].y == pytest.approx([0.3, 0.3])
+    assert costs["Generate-Positive", "steps"].y[-1] == 0.15
+    spent = {name: bar.x[0] for (name, _), bar in series_of(session, "Spending").items()}
+    assert spent == pytest.approx({"Label-Active": 0.3, "Generate-Positive": 0.15})
+    assert series_of(session, "Arm choice")["Generate-Positive", "ticks"].x == pytest.approx([0.45])
+    found = series_of(session, "Positives found")["Label-Active", "steps"]
+    assert (found.x, found.y) == (pytest.approx([0, 0.03, 0.45]), [0, 1, 1])
+    assert [line.y[-1] for line in series_of(session, "Training set").values()] == [1, 3]
+
+
+@pytest.mark.parametrize("name", [name for name in nm.policies.__all__ if name[0].isupper() and name != "Policy"])
+def test_every_policy_draws_from_the_start_and_the_same_from_its_file(name, path):
+    session = session_of(getattr(nm.policies, name)(), path=path, target=nm.demo.TARGET)
+    live = nm.Dashboard(session)
+    assert live.figure.data
+    session.run(nm.demo.crowd(*DEMO), tasks=12, progress=False)
+    session.close()
+    before = path.read_bytes()
+    assert nm.Dashboard(path).charts() == live.charts()
+    assert any(trace.x for trace in live.figure.data)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("policy", [nm.policies.ALBL(), nm.policies.COMB()], ids=["ALBL", "COMB"])
+def test_blenders_show_probabilities_and_rewards(policy):
+    session = session_of(policy, 20, labels={row: bool(nm.demo.problem(*DEMO).truth[row]) for row in range(30)})
+    lines = series_of(session, "Each strategy's probability").values()
+    assert sum(line.y[-1] for line in lines) == pytest.approx(1)
+    rewards = [past.outcome["reward"] for past in session.history.rounds if past.outcome]
+    assert series_of(session, "Reward")["Reward", "line"].y == [reward for reward in rewards if reward is not None]
+
+
+def test_lsa_shows_its_weights_and_the_experience_that_they_began_from():
+    earlier = session_of(nm.policies.LSA(), 25)
+    session = session_of(nm.policies.LSA(experience=earlier.experience()), 25)
+    lines = series_of(session, "Each strategy's weight")
+    began = next(past.numbers["experience"] for past in session.history.rounds if "experience" in past.numbers)
+    assert {name: line.y[0] for (name, style), line in lines.items() if style == "dotted"} == began
+    assert {name for name, style in lines if style == "line"} == set(began)
+
+
+def test_a_test_set_adds_the_true_curve_and_a_check_adds_its_interval():
+    problem = nm.demo.problem(*DEMO)
+    session = session_of(nm.policies.MBCB(batch=30), 120, test=(problem.test, problem.test_truth))
+    session.ask()
+    f1 = session.score(problem.test, problem.test_truth)["f1"]
+    assert series_of(session, "On the test set")["F1", "line"].y[-1] == pytest.approx(f1)
+    session.audit(100)
+    session.run(nm.demo.crowd(*DEMO), tasks=100, progress=False)
+    session.ask()
+    recall = session.estimate().recall
+    assert series_of(session, "Estimated quality")["recall", "marks"].spans == [(recall.low, recall.high)]
+
+
+def test_texts_and_names_are_neither_html_nor_tex():
+    session = nm.Session(["<a href='x'>$x$</a>", "other"], None, labels={0: True})
+    (trace,) = (trace for trace in nm.Dashboard(session).figure.data if trace.text)
+    assert trace.text[1] == "&lt;a href='x'&gt;&#36;x&#36;&lt;/a&gt;"
+
+
+def test_a_change_is_announced_once_and_nothing_is_worked_out_until_the_page_asks():
+    session = session_of(nm.policies.LabelRandom())
+    dashboard = nm.Dashboard(session)
+    base = dashboard.base
+    session.run(nm.demo.crowd(*DEMO), tasks=30, progress=False)
+    assert (dashboard.changes, dashboard.base, dashboard.patch) == (1, base, {})
+
+
+def test_updates_average_a_few_kilobytes_and_add_up_to_the_figure():
+    session = session_of(nm.policies.MBCB(batch=2), 250)
+    dashboard, sent = nm.Dashboard(session), []
+    dashboard.observe(lambda change: sent.append(len(json.dumps(change.new))), ["base", "patch"])
+    for _ in range(60):
+        session.run(nm.demo.crowd(*DEMO), tasks=1, progress=False)
+        dashboard.refresh()
+        edits = dashboard.patch["edits"] if dashboard.patch.get("number") == dashboard.base["number"] else []
+        assert patched(dashboard.base, edits)["data"] == dashboard._drawn()["data"]
+    assert sum(sent) / 60 < 4000
+
+
+JSON = st.recursive(
+    st.none() | st.integers(2, 4),
+    lambda parts: st.lists(parts, max_size=3) | st.dictionaries(st.sampled_from("ab"), parts),
+)
+
+
+@given(JSON, JSON)
+def test_differences_turn_one_value_into_the_other(old, new):
+    assert patched(old, differences(old, new)) == new
+
+
+@pytest.mark.parametrize("length", [0, 1, 100, 101, 5000])
+def test_thinning_keeps_both_ends(length):
+    points = thinned(range(length))
+    assert min(length, 50) <= len(points) <= 101
+    assert points[:1] + points[-1:] == ([0, length - 1] if length else [])
+
+
+def test_a_missing_or_foreign_file_is_refused_and_left_alone(tmp_path):
+    with pytest.raises(FileNotFoundError, match="no session file"):
+        nm.Dashboard(tmp_path / "absent.nbmetaal")
+    (tmp_path / "table.csv").write_text("text\n" + "a row\n" * 50)
+    with pytest.raises(ValueError, match="not an nbmetaal session"):
+        nm.Dashboard(tmp_path / "table.csv")
+    assert [file.name for file in tmp_path.iterdir()] == ["table.csv"]

@@ -1,0 +1,200 @@
+"""The panel's kernel side, driven by the messages that the page sends."""
+
+import base64
+import json
+import struct
+import threading
+import time
+import zlib
+
+import numpy as np
+import pandas as pd
+import pytest
+from IPython.display import HTML, SVG
+
+import nbmetaal as nm
+
+TEXTS = [f"the {kind} ran {n}" for kind in ("fox", "wolf") for n in range(100, 130)]
+
+
+def panel_of(data=TEXTS, path=None, panel=None, **settings):
+    return nm.Panel(nm.Session(data, path, **{"policy": nm.policies.LabelRandom()} | settings), **panel or {})
+
+
+def command(panel, name, **details):
+    panel._handle_custom_msg({"id": "x", "do": name, "with": details}, [])
+    return panel.view
+
+
+def answer(panel, value, ticket=None):
+    return command(panel, "answer", ticket=ticket or panel.view["ticket"], answer=value)
+
+
+def look(panel, name, **details):
+    replies = []
+    panel.send = lambda reply, buffers=(None,): replies.append(reply | {"bytes": buffers[0]})
+    while not replies or replies[-1].get("pending"):
+        panel._handle_custom_msg({"id": "x", "look": name, "with": details}, [])
+    return replies[-1]
+
+
+def test_a_repeated_answer_is_dropped():
+    panel = panel_of()
+    ticket = panel.view["ticket"]
+    answer(panel, True, ticket)
+    assert "too late" in answer(panel, False, ticket)["notice"]
+    assert panel.session.labels()["label"].tolist() == [True]
+
+
+def test_an_answer_that_arrives_after_an_undo_is_dropped_though_its_task_is_open_again():
+    panel = panel_of()
+    before = panel.view
+    answer(panel, True)
+    command(panel, "undo", ticket=panel.view["ticket"])
+    assert panel.view["task"] == before["task"]
+    assert answer(panel, True, before["ticket"])["answers"] == 0
+
+
+def test_a_repeated_undo_is_dropped():
+    panel = panel_of()
+    answer(panel, True)
+    ticket = answer(panel, False)["ticket"]
+    command(panel, "undo", ticket=ticket)
+    assert command(panel, "undo", ticket=ticket)["answers"] == 1
+
+
+def test_of_many_threads_with_one_ticket_one_answers():
+    panel = panel_of()
+    threads = [threading.Thread(target=answer, args=(panel, True, panel.view["ticket"])) for _ in range(8)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert len(panel.session.labels()) == 1
+
+
+def test_the_panel_asks_what_a_script_is_asked_whenever_the_next_model_is_fitted():
+    data, crowd = nm.demo.messages(400, 4), nm.demo.crowd(400, 4)
+    settings = {"target": nm.demo.TARGET, "budget": 2, "prices": nm.Prices(generate=None, negate=None)}
+    script, panel = nm.Session(data, None, **settings), nm.Panel(nm.Session(data, None, **settings))
+    script.run(crowd, progress=False)
+    while task := panel.session.ask():
+        answer(panel, crowd(task))
+        time.sleep(0.06 * (task.row % 3 == 0))
+    assert panel.session.labels().equals(script.labels())
+
+
+def test_a_replaced_session_writes_nothing(path):
+    old = panel_of(path=path)
+    ticket = old.view["ticket"]
+    with nm.Session(TEXTS, path) as new:
+        assert old.view["state"] == "closed"
+        assert answer(old, True, ticket)["answers"] == 0
+        assert new.labels().empty
+
+
+def test_an_answer_that_cannot_be_stored_is_not_shown_as_saved(path):
+    panel = panel_of(path=path)
+    task = panel.view["task"]
+    path.unlink()
+    view = answer(panel, True)
+    assert (view["unsaved"], view["task"], view["answers"]) == (True, task, 0)
+    assert "moved or deleted" in view["notice"]
+
+
+def test_a_budget_ends_calmly_and_can_be_raised():
+    panel = panel_of(budget=0.3)
+    for _ in range(10):
+        view = answer(panel, False)
+    assert (view["state"], view["answers"]) == ("finished", 10)
+    assert "Raise it" in command(panel, "amend", row=int(np.argmax(panel.session._state().open)), answer=True)["notice"]
+    assert command(panel, "budget", budget=1)["state"] == "label"
+
+
+def test_a_slow_lookup_does_not_hold_up_an_answer(monkeypatch):
+    panel, release = panel_of(), threading.Event()
+    monkeypatch.setattr(panel.session, "estimate", lambda: release.wait(60))
+    panel._handle_custom_msg({"id": "slow", "look": "quality", "with": {}}, [])
+    assert answer(panel, True)["answers"] == 1
+    assert not panel._jobs["slow"].done()
+    release.set()
+
+
+def test_lookups_change_nothing():
+    panel = panel_of(labels={row: row < 30 for row in range(5, 55)})
+    revision = panel.session.revision
+    assert look(panel, "search", query="FOX", count=5)["result"]["total"] == 30
+    assert look(panel, "answers", which="no", query="12", count=50)["result"]["total"] == 6
+    assert look(panel, "answers", which="doubted", query="", count=5)["result"]["total"] == 0
+    assert look(panel, "near_copy", text="The fox ran 105!")["result"] == "the fox ran 105"
+    assert look(panel, "near_copy", text="A vixen sat")["result"] is None
+    assert "evidence" in look(panel, "quality")["result"]["estimate"]
+    assert panel.session.revision == revision
+
+
+def test_downloaded_labels_hold_no_formula():
+    panel = panel_of(["=SUM(A1)", "plain text"], labels={0: True})
+    assert b"'=SUM(A1)" in look(panel, "download", what="labels")["bytes"]
+
+
+def test_several_columns_are_named_and_others_are_shown_only_on_request():
+    table = pd.DataFrame(
+        {"title": ["Red fox"], "body": ["It ran far"], "truth": ["yes"], "year": [2014.0]}, index=["a"]
+    )
+    fields = [["title", "Red fox"], ["body", "It ran far"]]
+    assert panel_of(table, text=["title", "body"]).view["item"] == {"fields": fields}
+    item = panel_of(table, text="body", panel={"show": "year"}).view["item"]
+    assert item == {"text": "It ran far", "extra": [["year", "2014"]]}
+
+
+def test_a_table_row_is_shown_by_its_cells():
+    table = pd.DataFrame({"sum": [0.1 + 0.2, 2], "land": [None, "NL"]})
+    view = panel_of(table, features=["sum", "land"], labels={1: True}).view
+    assert view["item"]["fields"] == [["sum", "0.3"], ["land", ""]]
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [("<b>", {"text": "<b>"}), (HTML("<b>x</b>"), {"html": "<b>x</b>"}), (7, {"text": "7"})],
+)
+def test_what_display_returns_is_markup_only_if_it_says_so(shown, expected):
+    assert panel_of(panel={"display": lambda row: shown}).view["item"] == expected
+
+
+def test_display_can_return_pixels_or_a_drawing():
+    item = panel_of(panel={"display": lambda row: np.array([[0.0, 8, 16]])}).view["item"]
+    png = base64.b64decode(item["image"].removeprefix("data:image/png;base64,"))
+    assert struct.unpack(">II", png[16:24]) == (3, 1)
+    assert list(zlib.decompress(png[41:-16])) == [0, 0, 127, 255]
+    assert panel_of(panel={"display": lambda row: SVG("<svg/>")}).view["item"]["image"].startswith("data:image/svg")
+
+
+def test_a_failing_display_falls_back_to_the_text():
+    item = panel_of(panel={"display": lambda row: 1 / 0}).view["item"]
+    assert item["text"] in TEXTS
+    assert "ZeroDivisionError" in item["problem"]
+
+
+def test_half_an_emoji_does_not_break_the_message():
+    view = answer(panel_of(["cut off \ud83d", "also cut \ud83d"]), True)
+    assert "cut" in json.dumps(view, ensure_ascii=False).encode().decode()
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda session: nm.Panel("a.nbmetaal"), "needs a session"),
+        (lambda session: nm.Panel(session, display="text"), "show="),
+        (lambda session: nm.Workbench(session, show="absent"), "no column"),
+    ],
+)
+def test_a_mistake_is_named(make, cause):
+    with pytest.raises(ValueError, match=cause):
+        make(nm.Session(TEXTS, None))
+
+
+def test_closing_a_workbench_leaves_the_session_open_and_unwatched():
+    session = nm.Session(TEXTS, None)
+    nm.Workbench(session).close()
+    assert session.ask()
+    assert not session._watchers
