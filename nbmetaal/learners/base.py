@@ -52,6 +52,12 @@ class Training:
     def outside_inputs(self, pool: Pool) -> Any:
         return pool.inputs_from([example.values or example.text for example in self.outside])
 
+    def without(self, rows: Ints) -> Training:
+        """The same with these rows held out."""
+        held = set(rows.tolist())
+        examples = [example for example in self.examples if example.row not in held]
+        return Training(examples, self.assumed[~np.isin(self.assumed, rows)], rows)
+
     @cached_property
     def content(self) -> tuple[Any, ...]:
         """Equal for two training sets exactly when they should give the same model."""

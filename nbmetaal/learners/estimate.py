@@ -15,6 +15,8 @@ FLAGGED_SHARE, NEAR_SHARE, EVEN_SHARE = 0.24, 0.20, 0.56
 LEAST_CHECKS = 20
 LEAST_CASES = 5
 DRAWS = 4000
+LEAST_LEAN, MOST_LEAN = -0.1, 0.4
+DISPERSION = 1.5  # refits differ from the model itself, so their counts vary more than a plain sample's
 
 
 class Interval(NamedTuple):
@@ -57,8 +59,8 @@ class Estimate:
         )
 
 
-class Sample(NamedTuple):
-    """Answered rows: their truth, whether a model that never saw them flags them, and the rows each stands for."""
+class Checks(NamedTuple):
+    """Check answers: their truth, whether the model flags them, and how many rows each stands for."""
 
     labels: Bools
     flagged: Bools
@@ -93,28 +95,34 @@ def _capped(sizes: Floats, count: int) -> Floats:
     return np.ones(len(sizes))
 
 
-def intervals(
-    known: Sample, checks: Sample, unknown: tuple[float, float], rng: np.random.Generator
-) -> tuple[Interval | None, Interval | None, Interval]:
-    """Precision, recall and prevalence, by a Bayesian bootstrap.
+def tally(flags: Bools, known: Ints, labels: Bools, copies: Ints) -> Floats:
+    """Rows by flag (no, yes) and by answer (negative, positive, none). `labels` are those of the `known` rows."""
+    answers = np.full(len(flags), 2)
+    answers[known] = labels
+    return np.bincount(3 * flags + answers, copies, minlength=6).reshape(2, 3)
 
-    `known` rows stand for themselves. `checks` stand for the `unknown` rows, given as how many are
-    (not flagged, flagged).
+
+def intervals(
+    unseen: Floats, seen: Floats, checks: Checks, rng: np.random.Generator
+) -> tuple[Interval | None, Interval | None, Interval]:
+    """Precision, recall and prevalence, by a Bayesian bootstrap. The checks speak for the rows with no answer.
+
+    `seen` tallies the model's own flags, which flatter it on its training rows. `unseen` has refits
+    judge those rows, which is too harsh where they were chosen for being hard. The estimate takes
+    the harsh view, and the draws lean part of the way to the other.
     """
-    counts = np.zeros((2, 2, 1 + DRAWS))  # by flag and label: the plain estimate, then the draws
-    for flag in (0, 1):
-        for label in (0, 1):
-            total = known.weights[(known.flagged == flag) & (known.labels == label)].sum()
-            counts[flag, label] = total, *rng.gamma(total + 0.5, size=DRAWS)
-        side = checks.flagged == flag
-        rate = _positive_rate(checks.labels[side], checks.weights[side], rng)
-        rows = np.array([unknown[flag], *rng.gamma(unknown[flag], size=DRAWS)])
-        counts[flag] += rows * [1 - rate, rate]
-    hits, flagged, positives = counts[1, 1], counts[1].sum(axis=0), counts[:, 1].sum(axis=0)
+    lean = LEAST_LEAN + (MOST_LEAN - LEAST_LEAN) * rng.random(DRAWS) ** 2
+    expected = np.maximum(unseen[..., None] + lean * (seen - unseen)[..., None], 0)
+    expected[:, :2] += 0.5
+    # By flag and answer: the plain estimate, then the draws.
+    rows = np.concatenate([unseen[..., None], rng.gamma(expected / DISPERSION, DISPERSION)], axis=2)
+    sides = (checks.flagged == flag for flag in (False, True))
+    rates = np.array([_positive_rate(checks.labels[side], checks.weights[side], rng) for side in sides])
+    positives, totals = rows[:, 1] + rates * rows[:, 2], rows.sum(axis=1)
     return (
-        _interval(hits, flagged) if known.flagged.sum() + checks.flagged.sum() >= LEAST_CASES else None,
-        _interval(hits, positives) if known.labels.sum() + checks.labels.sum() >= LEAST_CASES else None,
-        _interval(positives, counts.sum(axis=(0, 1))),
+        _interval(positives[1], totals[1]) if unseen[1, :2].sum() + checks.flagged.sum() >= LEAST_CASES else None,
+        _interval(positives[1], positives.sum(0)) if unseen[:, 1].sum() + checks.labels.sum() >= LEAST_CASES else None,
+        _interval(positives.sum(axis=0), totals.sum(axis=0)),
     )
 
 

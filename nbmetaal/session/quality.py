@@ -7,20 +7,20 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from nbmetaal.arrays import Bools, Floats, Ints, generator
+from nbmetaal.arrays import Bools, Ints, generator
 from nbmetaal.journal import Example, History
 from nbmetaal.learners import Model, Trainer
-from nbmetaal.learners.estimate import LEAST_CHECKS, Estimate, Sample, draw_checks, intervals
+from nbmetaal.learners.estimate import LEAST_CHECKS, Checks, Estimate, draw_checks, intervals, tally
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.state import State, TrainingRule
 from nbmetaal.tasks import Plan, Request
 
-FOLDS = 5
+FOLDS = 10
 RECENT_SHARE = 0.2
 LEAST_RECENT = 30
 STEADY = 0.95  # the F1 between two models' flags above which they count as the same
 
-_UNSEEN_FLAGS: WeakKeyDictionary[Model, tuple[list[Example], Bools]] = WeakKeyDictionary()
+_UNSEEN_FLAGS: WeakKeyDictionary[Model, Bools] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -83,42 +83,33 @@ class Quality:
         # Rows labelled since the audit were part of what it drew from, so its checks speak for them too.
         known = [example for example in self._examples if example.row is not None and example.id < self._audit_event]
         known += [answer for answer, chance in checks if chance >= 1]
-        unknown = pool.copies.copy()
-        unknown[_rows(known)] = 0
-        if unknown.any() and len(checks) < LEAST_CHECKS:
+        if len(checks) < LEAST_CHECKS and len(known) < pool.askable.sum():
             return Estimate(checks=len(checks))
-        flags = self.unseen_flags()
-
-        def sample(examples: list[Example], chances: Floats | float) -> Sample:
-            labels, rows = np.array([example.label for example in examples], dtype=bool), _rows(examples)
-            return Sample(labels, flags[rows], pool.copies[rows] / chances)
-
+        model, flags = self.model(), self.unseen_flags()
+        own_flags = model.predictions(pool) if model else flags
         drawn = [(answer, chance) for answer, chance in checks if chance < 1]
+        rows, labels = _rows_and_labels([answer for answer, _ in drawn])
         precision, recall, prevalence = intervals(
-            sample(known, 1.0),
-            sample([answer for answer, _ in drawn], np.array([chance for _, chance in drawn])),
-            (unknown[~flags].sum(), unknown[flags].sum()),
+            tally(flags, *_rows_and_labels(known), pool.copies),
+            tally(own_flags, *_rows_and_labels(known), pool.copies),
+            Checks(labels, flags[rows], pool.copies[rows] / [chance for _, chance in drawn]),
             generator(self._trainer.seed, 0, "estimate"),
         )
-        return Estimate(precision, recall if self.model() else None, prevalence, len(checks))
+        return Estimate(precision, recall if model else None, prevalence, len(checks))
 
     def unseen_flags(self) -> Bools:
-        """What the model flags, with each row that it was trained on judged by a model that was not."""
+        """What the model flags, with each row that it was trained on scored by a refit that was not."""
         if (model := self.model()) is None:
             return np.zeros(len(self._pool), dtype=bool)
-        trainer, inside = self._trainer, [example for example in self._examples if example.row is not None]
-        inside.sort(key=lambda example: (example.label, example.key))
-        # Make-Balanced can give one model for two sets of answers, so the model alone is not the key.
-        answers, flags = _UNSEEN_FLAGS.get(model, (None, None))
-        if flags is None or answers != inside:
-            flags = model.predictions(self._pool)
-            for held in filter(None, (inside[fold::FOLDS] for fold in range(FOLDS))):
-                keys, rows = {example.key for example in held}, _rows(held)
-                rest = self._rule([e for e in self._examples if e.key not in keys], self._pool, trainer.seed)
-                blind = trainer.learner.fit(self._pool, rest, trainer.target, trainer.seed)
-                flags[rows] = blind.predictions(self._pool.subset(rows)) if blind else False
-            _UNSEEN_FLAGS[model] = inside, flags
-        return flags
+        if model not in _UNSEEN_FLAGS:
+            trainer, pool, flags = self._trainer, self._pool, model.predictions(self._pool)
+            training = self._rule(self._examples, pool, trainer.seed)
+            trained = training.rows if model.trained is None else model.trained
+            for held in filter(len, (trained[fold::FOLDS] for fold in range(FOLDS))):
+                blind = trainer.learner.fit(pool, training.without(held), trainer.target, trainer.seed)
+                flags[held] = blind.probabilities(pool.subset(held)) > model.threshold if blind else False
+            _UNSEEN_FLAGS[model] = flags
+        return _UNSEEN_FLAGS[model]
 
     def stop_signal(self) -> StopSignal:
         paid = [example for example in self._examples if example.cost]
@@ -134,5 +125,6 @@ class Quality:
         return StopSignal(agreement >= STEADY, *bought, 1 - agreement)
 
 
-def _rows(examples: list[Example]) -> Ints:
-    return np.array([example.row for example in examples], dtype=int)
+def _rows_and_labels(examples: list[Example]) -> tuple[Ints, Bools]:
+    rows, labels = [example.row for example in examples], [example.label for example in examples]
+    return np.array(rows, dtype=int), np.array(labels, dtype=bool)

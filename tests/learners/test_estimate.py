@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from nbmetaal.learners.estimate import Sample, draw_checks, intervals
+from nbmetaal.learners.estimate import Checks, draw_checks, intervals
 
-NOBODY = Sample(np.empty(0, bool), np.empty(0, bool), np.empty(0))
+
+def from_checks_alone(checks, unflagged, flagged, rng):
+    rows = np.array([[0, 0, unflagged], [0, 0, flagged]], dtype=float)
+    return intervals(rows, rows, checks, rng)
 
 
 def test_rows_are_drawn_as_often_as_their_chances_say():
@@ -28,8 +31,8 @@ def test_asking_for_more_checks_than_rows_takes_them_all():
 
 
 def test_an_even_sample_gives_jeffreys_interval():
-    checks = Sample(np.arange(100) < 7, np.zeros(100, bool), np.full(100, 1000.0))
-    precision, _, prevalence = intervals(NOBODY, checks, (100_000, 0), np.random.default_rng(0))
+    checks = Checks(np.arange(100) < 7, np.zeros(100, bool), np.full(100, 1000.0))
+    precision, _, prevalence = from_checks_alone(checks, 100_000, 0, np.random.default_rng(0))
     assert precision is None
     assert prevalence == pytest.approx((0.07, *beta.ppf([0.025, 0.975], 7.5, 93.5)), abs=0.004)
 
@@ -44,6 +47,6 @@ def test_intervals_cover_the_truth_even_when_some_positives_look_like_any_negati
     covered = []
     for _ in range(100):
         rows, chances = draw_checks(scores, 2.6, np.ones(20_000, int), 300, rng)
-        found = intervals(NOBODY, Sample(truth[rows], flags[rows], 1 / chances), np.bincount(flags), rng)
+        found = from_checks_alone(Checks(truth[rows], flags[rows], 1 / chances), *np.bincount(flags), rng)
         covered.append([interval.low <= value <= interval.high for interval, value in zip(found, actual, strict=True)])
     assert np.mean(covered, axis=0).min() >= 0.9

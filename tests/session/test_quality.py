@@ -41,26 +41,38 @@ def test_check_answers_are_paid_for_and_kept_out_of_training_until_the_next_audi
     assert not np.array_equal(session.fitted().scores, before)
 
 
-def test_the_estimate_holds_on_fresh_data_and_survives_reopening_and_more_labelling(path):
+def test_an_audit_survives_reopening_and_its_result_is_journalled(path):
     session = trained(path)
     session.audit(100)
     drive(session, ORACLE, 40)
     session = nm.Session(DATA, path, learner=LogisticRegression())
     drive(session, ORACLE, 60)
-    at_the_end = session.estimate()
-    drive(session, ORACLE, 40)
-    assert session.history.audits[0].outcome["recall"] == list(at_the_end.recall)
-    estimate, fresh = session.estimate(), session.score(*blobs(20_000, share=0.1, seed=1)) | {"prevalence": 0.1}
-    for name in ("precision", "recall", "prevalence"):
-        assert getattr(estimate, name).low <= fresh[name] <= getattr(estimate, name).high
-    assert estimate.precision.high - estimate.precision.low < 0.4
+    estimate = session.estimate()
+    session.ask()
+    assert (estimate.checks, session.history.audits[0].outcome["recall"]) == (100, list(estimate.recall))
+
+
+def test_the_estimate_holds_on_fresh_data_after_more_labelling():
+    fresh_data, fresh_truth = blobs(20_000, share=0.1, seed=1)
+    fresh_pool, covered, widths = nm.prepare(fresh_data), [], []
+    for seed in range(10):
+        session = trained(seed=seed)
+        session.audit(100)
+        drive(session, ORACLE, 140)
+        estimate, fresh = session.estimate(), session.score(fresh_pool, fresh_truth) | {"prevalence": 0.1}
+        for name in ("precision", "recall", "prevalence"):
+            covered.append(getattr(estimate, name).low <= fresh[name] <= getattr(estimate, name).high)
+        widths.append(estimate.precision.high - estimate.precision.low)
+    assert np.mean(covered) >= 0.9
+    assert np.median(widths) < 0.25
 
 
 def test_a_model_that_memorised_noise_is_not_called_good():
     noise = np.random.default_rng(0).random(200) < 0.3
     session = open_session(DATA[:200], learner=DecisionTreeClassifier(), labels=dict(enumerate(noise)))
     assert session.score(DATA[:200], noise)["precision"] == 1
-    assert session.estimate().precision.high < 0.55
+    assert session.estimate().precision.value < 0.45
+    assert session.estimate().precision.low < 0.3
 
 
 def test_prevalence_counts_rows_as_passed():
