@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pooch
+from platformdirs import user_cache_path
 
 LIMIT = 2 * 10**9  # bytes
 SUFFIX = ".nbmetaal-features"  # nothing else is ever deleted, whatever folder the user names
@@ -26,7 +26,7 @@ Arrays = dict[str, Any]
 def cache_folder() -> Path | None:
     """The folder that NBMETAAL_CACHE names, or else one in the user's cache. None if it says "off"."""
     named = os.environ.get("NBMETAAL_CACHE")
-    return None if named == "off" else Path(named or pooch.os_cache("nbmetaal")).expanduser() / "features"
+    return None if named == "off" else Path(named or user_cache_path("nbmetaal")).expanduser() / "features"
 
 
 def clear_cache() -> int:

@@ -11,17 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from nbmetaal.arrays import Bools, Floats
-from nbmetaal.learners.calibration import calibrate, choose_cut
+from nbmetaal.learners.calibration import choose_cut, fit_calibrated, sigmoid
 from nbmetaal.learners.features import Features
-from nbmetaal.learners.logistic import Logistic, Weights
+from nbmetaal.learners.logistic import Line, Logistic
 from nbmetaal.learners.spaces import Space
 from nbmetaal.learners.text_encoder import TextEncoder
 from nbmetaal.pool.text import texts_of
-
-
-def sigmoid(log_odds: Floats) -> Floats:
-    """Three times as fast as SciPy's on single precision."""
-    return 1 / (1 + np.exp(-np.maximum(log_odds, -80)))
 
 
 class DefaultClassifier(ClassifierMixin, BaseEstimator):
@@ -31,23 +26,20 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
     answers, which was fitted on the same answers without embeddings.
     """
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, columns: Any = None) -> None:
         self.space = space
+        self.columns = columns
 
-    def adopt(self, weights: Weights, threshold: float, fallback: DefaultClassifier | None = None) -> Self:
+    def adopt(self, line: Line, threshold: float, fallback: DefaultClassifier | None = None) -> Self:
         self.classes_ = np.array([False, True])
-        self.weights_, self.threshold_, self.fallback_ = weights, threshold, fallback
+        self.line_, self.threshold_, self.fallback_ = line, threshold, fallback
         return self
 
     def fit(self, X: Any, y: Any, embeddings: Any = None) -> Self:
         """Start afresh from a fully labelled sample, in the same features."""
         rows, labels = self._features(X, embeddings), np.asarray(y, dtype=bool)
-        regression, costs = Logistic(rows, labels), np.full(len(rows), 8.0)
-        raw = regression.fit(costs)
-        unseen = regression.left_out(costs, len(rows))
-        slope, offset = calibrate(unseen, labels, unseen)
-        cut = choose_cut(slope * unseen + offset, labels.astype(float), np.ones(len(rows)), None, None)
-        return self.adopt(Weights(slope * raw.sparse, slope * raw.dense, slope * raw.bias + offset), cut.threshold)
+        line, unseen = fit_calibrated(Logistic(rows, labels), np.ones(len(rows)), labels, rows)
+        return self.adopt(line, choose_cut(unseen, np.ones(len(rows)), None, None).threshold)
 
     def predict_proba(self, X: Any, embeddings: Any = None) -> Floats:
         chances = self._answering(embeddings)._chances(X, embeddings).astype(float)
@@ -65,12 +57,22 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         return self.fallback_
 
     def _chances(self, X: Any, embeddings: Any) -> Floats:
-        return sigmoid(self.weights_.margins(self._features(X, embeddings)))
+        return sigmoid(self.line_.margins(self._features(X, embeddings)))
 
     def _features(self, X: Any, embeddings: Any) -> Features:
         if isinstance(self.space.base, TextEncoder):
             if isinstance(X, str):
                 raise ValueError("The model takes a list of texts. For one text, pass [text].")
             table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(list(X), dtype=object)
-            X = texts_of(table, table.columns) if len(table) else []
-        return self.space.transform(X, None if embeddings is None else np.asarray(embeddings))
+            named = self.columns and set(self.columns) <= set(table.columns)
+            if not named and table.shape[1] > len(self.columns or [0]):
+                raise ValueError(f"The model takes a list of texts, or a frame with the columns {self.columns}.")
+            X = texts_of(table, self.columns if named else list(table.columns))
+        if embeddings is not None:
+            embeddings = np.asarray(embeddings)
+            projection = self.space.projection
+            if projection is None or not self.space.needs_embeddings:
+                raise ValueError("This model was fitted without embeddings=, so leave them out.")
+            if embeddings.shape != (shape := (X.shape[0] if hasattr(X, "shape") else len(X), len(projection.centre))):
+                raise ValueError(f"embeddings= needs the shape {shape}; got {embeddings.shape}.")
+        return self.space.transform(X, embeddings)

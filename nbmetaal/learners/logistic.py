@@ -17,7 +17,7 @@ TOLERANCE = 0.05  # of the loss that a further Newton step would save
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class Line:
     sparse: Floats
     dense: Floats
     bias: float
@@ -66,7 +66,7 @@ class Logistic:
         hessian = LinearOperator((len(gradient),) * 2, times_hessian, dtype=np.float32)
         return cg(hessian, -gradient, rtol=0.2, maxiter=30)[0]
 
-    def fit(self, costs: Floats) -> Weights:
+    def fit(self, costs: Floats) -> Line:
         """A second call starts from the first one's result."""
         costs, point = costs.astype(np.float32), self._point
         margins = self._forward(point)
@@ -85,13 +85,13 @@ class Logistic:
         self._point = point
         wide = np.zeros(self._width, dtype=np.float32)
         wide[self._used] = point[: self._split]
-        return Weights(wide, point[self._split : -1], BIAS_SCALE * float(point[-1]))
+        return Line(wide, point[self._split : -1], BIAS_SCALE * float(point[-1]))
 
-    def left_out(self, costs: Floats, count: int) -> Floats:
+    def left_out(self, costs: Floats, count: int, share: float = 1.0) -> Floats:
         """The margins of the first `count` rows, each as if the fit had not seen it.
 
         This is one Newton step away from the row (approximate leave-one-out), with a Hessian that
-        is exact for the dense block and diagonal for the sparse one.
+        is exact for the dense block and diagonal for the sparse one. `share` shortens the step.
         """
         margins = self._forward(self._point)
         slopes, curvatures = self._derivatives(margins, costs.astype(np.float32))
@@ -106,7 +106,4 @@ class Logistic:
         inverse = np.linalg.inv(np.eye(scaled.shape[1]) + scaled.T @ scaled).astype(np.float32)
         reach = np.einsum("ij,ij->i", head @ inverse, head)
         dense_reach = reach / np.maximum(1 - bearing[:count] * reach, 1e-3)
-        return margins[:count] + Q * slopes[:count] * (sparse_reach[:count] + dense_reach)
-
-
-Q = 0.6
+        return margins[:count] + share * slopes[:count] * (sparse_reach[:count] + dense_reach)

@@ -21,8 +21,7 @@ CACHE_FORMAT = b"text 1"  # change it with anything that changes a text's featur
 CACHED_FROM = 1_000_000  # characters; a smaller pool is encoded in about a second
 LANDMARKS = 128
 WIDEST = 256
-VS = 1.0
-TS = 0.7
+BESIDE = 0.7  # the scale of the built-in dense features beside better vectors
 
 
 class Projection:
@@ -92,8 +91,7 @@ class Space:
         if vectors is None:  # a written example has none of the user's vectors, and gets their mean
             vectors = np.tile(self.projection.centre, (len(base), 1))
         joined = np.hstack([dense, self.projection(vectors)])
-        joined[:, : dense.shape[1]] *= TS
-        joined[:, dense.shape[1] :] *= VS
+        joined[:, : dense.shape[1]] *= BESIDE
         return replace(base, dense=joined)
 
     def of_relative(self, pool: Pool) -> Features:
@@ -121,11 +119,7 @@ def fit_space(
 def _vectors(pool: Pool, sentences: SentenceEncoder | None) -> Any:
     if sentences is None:
         return pool.embeddings
-    return pool.derived(sentences, lambda root: sentences.encode(root.inputs, keep=_may_cache(root)))
-
-
-def _may_cache(pool: Pool) -> bool:
-    return getattr(pool, "may_cache", False)
+    return pool.derived(sentences, lambda root: sentences.encode(root.inputs, keep=root.may_cache))
 
 
 def _counts(pool: Pool) -> Counts:
@@ -143,7 +137,7 @@ def _fit_base(pool: Pool, context: bool) -> tuple[TextEncoder | TableEncoder, Fe
         text = TextEncoder.fit(counts._replace(matrix=counts.matrix[pool.askable]), context)
         return text, text.encode(counts)
 
-    if pool is pool.root and _may_cache(pool) and sum(map(len, pool.inputs)) >= CACHED_FROM:
+    if pool is pool.root and pool.may_cache and sum(map(len, pool.inputs)) >= CACHED_FROM:
         return _unpack(remembered(CACHE_FORMAT + bytes([context]) + pool.keys.tobytes(), lambda: _pack(*fit())))
     return fit()
 

@@ -21,7 +21,6 @@ from nbmetaal.pool.base import progress
 VOCABULARY = 100_000
 WIDTH = 128
 CONTEXT = 1.5  # the weight of a word's company in the pool, against that of its pretrained vector
-IP = 1.25
 CHUNK = 20_000  # rows at a time, which bounds memory
 
 
@@ -125,5 +124,5 @@ def _tfidf(counts: Any, idf: Floats) -> Any:
 def _pretrained(tokens: Any, idf: Floats) -> Floats:
     """Their lengths already tell a weighty word from a slight one, so TF-IDF's share of that is taken out."""
     vectors = tokens @ token_vectors()
-    vectors /= idf[:, None] ** IP
+    vectors /= idf[:, None] ** 1.25
     return vectors

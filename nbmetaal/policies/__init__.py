@@ -1,7 +1,7 @@
 """Controllers: what to ask next, and what to train on."""
 
 from nbmetaal.policies.albl import ALBL, ALBLTrain
-from nbmetaal.policies.auto import Auto
+from nbmetaal.policies.auto import Auto, SearchTarget
 from nbmetaal.policies.balanced import make_balanced
 from nbmetaal.policies.base import Policy
 from nbmetaal.policies.baselines import GL, GenModify, GenRand, LabelActive, LabelRandom, RoundRobin
@@ -28,6 +28,7 @@ __all__ = [
     "LabelRandom",
     "Policy",
     "RoundRobin",
+    "SearchTarget",
     "Single",
     "Thompson",
     "make_balanced",

@@ -1,10 +1,11 @@
-"""The default policy: spend where a unit of effort brings the most surprising positives."""
+"""The default policy: spend where a positive that the model did not foresee is cheapest."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,12 +20,12 @@ from nbmetaal.state import State
 from nbmetaal.stored import name_of
 from nbmetaal.tasks import Plan
 
-FIRST_BATCH, GROWTH = 5, 0.15
-MEMORY = 0.7  # what is left of an arm's record after each further round
+FIRST_BATCH = 5
+GROWTH = 0.2  # an arm's batch, as a share of its answers so far
 FORECAST = 4  # the number of answers that a forecast counts for
-WRITTEN_FADE = 10
-EXPLORATION = 0.3
-ZIPF = 1.2
+WRITING_FADE = 7  # a written positive is worth half once there are this many positives of any kind
+EXPLORATION = 0.2
+MATCHES = 20_000
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,16 @@ class SearchTarget(Primitive):
         if not state.target.strip() or not isinstance(state.pool, TextPool):
             return np.empty(0, dtype=int)
         learner = state.trainer.learner if isinstance(state.trainer.learner, Default) else Default()
-        ranking = state.pool.cached(
-            ("ranking", learner, state.target), lambda pool: np.argsort(-learner.likeness(pool, state.target))
-        )
-        rows = ranking[:20_000][state.open[ranking[:20_000]]]
-        luck = state.rng("search").gumbel(size=len(rows)) - ZIPF * np.log1p(np.arange(len(rows)))
-        return rows[np.sort(np.argsort(-luck)[:count])]
+
+        def rank(pool: Pool) -> Ints:
+            order = np.argsort(-learner.likeness(pool, state.target), kind="stable")
+            return order[pool.askable[order]][:MATCHES]
+
+        matches = state.pool.cached(("matches", learner, state.target), rank)
+        matches = matches[state.open[matches]]
+        # A draw by Zipf's law, since the very best matches tend to repeat each other.
+        luck = state.rng("search").gumbel(size=len(matches)) - 1.2 * np.log1p(np.arange(len(matches)))
+        return matches[np.sort(np.argsort(-luck)[:count])]
 
     def reason(self, state: State) -> str:
         return "Found by searching for your description."
@@ -50,76 +55,119 @@ class SearchTarget(Primitive):
 
 @dataclass(frozen=True)
 class Auto(Policy):
+    """A bandit over primitives whose reward is surprise: a positive counts as far as the model missed it.
+
+    An arm's yield is the model's forecast for the tasks that it offers, corrected by its recent
+    rounds. Every answer is trained on, and batches start small.
+
+    Args:
+        arms: The primitives to choose from.
+        batch: The most tasks between two fits.
+        memory: What is left of a round's weight after each further round.
+
+    >>> Auto([LabelActive(), SearchTarget()], batch=20).batch
+    20
+    """
+
     arms: Sequence[Primitive] = (LabelActive(), SearchTarget(), GeneratePositive(), LabelRandom())
-    batch: int = 200
+    _: KW_ONLY
+    batch: int = 250
+    memory: float = 0.7
 
     def __post_init__(self) -> None:
         require_count("batch", self.batch)
         object.__setattr__(self, "arms", tuple(self.arms))
+        if not self.arms or any(getattr(arm, "kind", None) not in ("label", "generate") for arm in self.arms):
+            raise ValueError(
+                "Auto's arms must be primitives that can yield positives, such as LabelActive() and "
+                f"GeneratePositive(); got {self.arms!r}."
+            )
+        if len({name_of(arm) for arm in self.arms}) < len(self.arms):
+            raise ValueError("Two of Auto's arms have the same name. Give each a `name` of its own.")
+        if not (isinstance(self.memory, Real) and 0 <= self.memory <= 1):
+            raise ValueError(f"memory must be from 0 to 1; got {self.memory!r}.")
 
     def training(self, examples: list[Example], pool: Pool, seed: int) -> Training:
-        written = sum(example.label for example in examples if example.written)
+        """Every answer, and as in MB-CB three assumed negatives for each written positive."""
+        written = sum(example.label for example in examples if example.key is None)
         return Training(examples, AddRandomNeg().draw(examples, pool, seed, 3 * written))
+
+    def surprise(self, chance: Any) -> Any:
+        """The reward for a positive to which the model gave this chance."""
+        return 1 - chance
 
     def decide(self, state: State) -> Plan | None:
         plans = [plan for arm in self.arms if (plan := self._offer(state, arm))]
         if not plans:
-            return LabelRandom().plan(state, FIRST_BATCH)
+            return LabelRandom().plan(state, min(FIRST_BATCH, self.batch))
         costs = {plan.arm: self._cost(state, plan) for plan in plans}
         plan = min(plans, key=lambda plan: costs[plan.arm]["bound"])
-        numbers: dict[str, Any] = {"arms": costs}
+        numbers = plan.numbers | {"arms": costs}
         if plan.requests[0].kind == "label":
             numbers["chances"] = _chances(state, plan).astype(float).round(3).tolist()
-        return replace(
-            plan, numbers=plan.numbers | numbers, lag=min(len(plan.requests) - 1, 1 + len(plan.requests) // 50)
-        )
-
-    def _offer(self, state: State, arm: Primitive) -> Plan | None:
-        if isinstance(arm, LabelActive) and state.model is None:
-            return None
-        recent = [past for past in state.rounds[-2:] if past.arm == name_of(arm)]
-        size = FIRST_BATCH
-        if arm.kind == "label" and (recent or isinstance(arm, LabelActive)):
-            size = max(size, int(GROWTH * sum(len(past.answers) for past in state.rounds if past.arm == name_of(arm))))
-        return arm.plan(state, min(size, self.batch))
-
-    def _cost(self, state: State, plan: Plan) -> dict[str, Any]:
-        kind = plan.requests[0].kind
-        worth = 1.0
-        if kind == "generate":
-            forecast = 1.0
-            worth = WRITTEN_FADE / (WRITTEN_FADE + int(state.training.labels.sum()))
-        else:
-            chances = _chances(state, plan)
-            forecast = float(np.mean(chances * (1 - chances)))
-            if state.model is None:
-                forecast = 0.5 if plan.arm == SearchTarget.name else 0.1
-        gain, tries, pulls = FORECAST * forecast, float(FORECAST), 0
-        for age, past in enumerate(reversed(state.rounds)):
-            if past.arm == plan.arm and past.outcome:
-                gain += MEMORY**age * past.outcome["surprise"]
-                tries += MEMORY**age * len(past.responses)
-                pulls += 1
-        rate = gain / tries + 1e-4
-        hope = rate + EXPLORATION * math.sqrt(rate * math.log(2 + len(state.rounds)) / tries)
-        price = state.prices.of(kind) or 0.0
-        return {"pulls": pulls, "estimate": price / (worth * rate), "bound": price / (worth * hope)}
+        lag = min(len(plan.requests) - 1, 1 + len(plan.requests) // 50)  # a later fit takes longer
+        return replace(plan, reason=f"{plan.reason} {_explain(plan.arm, costs)}".strip(), numbers=numbers, lag=lag)
 
     def measure(self, state: State, finished: Round) -> dict[str, Any]:
+        found = [answer for answer in finished.answers if answer.label]
         if finished.kind == "label":
-            chances = dict(
-                zip((slot.key for slot in finished.slots), finished.numbers.get("chances", ()), strict=False)
-            )
-            return {"surprise": sum(1 - chances.get(answer.key, 0) for answer in finished.answers if answer.label)}
-        if not finished.answers or state.model is None:
-            return {"surprise": len(finished.answers)}
-        chance = float(state.model.probabilities(prepare([finished.answers[-1].text], text="text"))[0])
-        return {"surprise": round(len(finished.answers) * (1 - chance), 3)}
+            chance_of = dict(zip(finished.slots, finished.numbers.get("chances", ()), strict=False))
+            keys = {answer.key for answer in found}
+            chances = [chance for slot, chance in chance_of.items() if slot.key in keys]
+        elif found and state.model:
+            # Thanks to the lag, the model has not seen the last text. That one speaks for the round.
+            chances = state.model.probabilities(prepare([found[-1].text], text="text")).tolist() * len(found)
+        else:
+            chances = [0.0] * len(found)
+        own = next((arm.measure(state, finished) for arm in self.arms if name_of(arm) == finished.arm), {})
+        return own | {"surprise": round(sum(map(self.surprise, chances)), 3)}
+
+    def _offer(self, state: State, arm: Primitive) -> Plan | None:
+        active = isinstance(arm, LabelActive)
+        if active and state.model is None:
+            return None
+        # An arm that has been out of favour comes back with a small trial.
+        trusted = active or any(past.arm == name_of(arm) for past in state.rounds[-2:])
+        answers = sum(len(past.answers) for past in state.rounds if past.arm == name_of(arm))
+        size = int(GROWTH * answers) if trusted and arm.kind == "label" else 0
+        return arm.plan(state, min(max(size, FIRST_BATCH), self.batch))
+
+    def _cost(self, state: State, plan: Plan) -> dict[str, Any]:
+        """An arm's pulls, and its estimated cost per unforeseen positive with a lower bound."""
+        kind, worth = plan.requests[0].kind, 1.0
+        pulls = [past for past in state.rounds if past.arm == plan.arm]
+        if kind == "generate":
+            # Written examples start a search, but they are not the pool's own kind.
+            forecast, worth = 1.0, WRITING_FADE / (WRITING_FADE + int(state.training.labels.sum()))
+        elif state.model is None:
+            # A description that has had two rounds and given no model is no better than chance.
+            forecast = 0.5 if plan.arm == SearchTarget.name and len(pulls) < 2 else 0.1
+        else:
+            chances = _chances(state, plan)
+            forecast = float(np.mean(chances * self.surprise(chances)))
+        reward, tries = FORECAST * forecast, float(FORECAST)
+        for past in pulls:
+            weight = self.memory ** (state.number - 1 - past.number)
+            reward += weight * (past.outcome or {}).get("surprise", 0)
+            tries += weight * len(past.responses)
+        rate = reward / tries + 1e-4
+        hope = rate + EXPLORATION * math.sqrt(rate * math.log(2 + len(state.rounds)) / tries)
+        price = (state.prices.of(kind) or 0.0) / worth
+        return {"pulls": len(pulls), "estimate": price / rate, "bound": price / hope}
 
 
 def _chances(state: State, plan: Plan) -> Floats:
-    rows = np.array([request.row for request in plan.requests], dtype=int)
+    """That each row is positive; without a model, by Laplace's rule of succession."""
     if state.model:
-        return state.model.scores[rows]
+        return state.model.scores[[request.row for request in plan.requests if request.row is not None]]
     labels = state.training.labels
-    return np.full(len(rows), labels.sum() / (len(labels) + 1))
+    return np.full(len(plan.requests), (labels.sum() + 1) / (len(labels) + 2))
+
+
+def _explain(chosen: str, costs: dict[str, dict[str, Any]]) -> str:
+    cost = costs[chosen]["estimate"]
+    rivals = [other["estimate"] for name, other in costs.items() if name != chosen]
+    if not rivals:
+        return ""
+    verdict = "against" if cost <= min(rivals) else "but worth a try against"
+    return f"A positive that is news to the model costs about {cost:.2f} this way, {verdict} {min(rivals):.2f}."
