@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nbmetaal.journal import History, Journal, SessionFileError, salvage
 from nbmetaal.pool.writing import table_bytes, write_table
-from nbmetaal.session.reports import answers_table
+from nbmetaal.session.results import answers_table
 
 
 def export(session: str, out: str | None = None, force: bool = False) -> None:

@@ -51,7 +51,7 @@ class Loop:
         self.pool, self.history, self.settings = pool, history, settings
         self.lock = threading.RLock()
         self.closed: str | None = None  # why it takes no more answers
-        self._journal = journal
+        self.path, self._journal = journal.path, journal
         self._trainer = Trainer(settings.learner, pool, settings.target, settings.seed)
         self._prices = settings.prices
         if not isinstance(pool, TextPool):

@@ -108,7 +108,9 @@ def known_labels(history: History, pool: Pool, labels: Any) -> list[Entry]:
     by_column = isinstance(labels, str)
     if by_column:
         labels = labels_in(pool.table[find_columns(pool.table, labels)[0]])
-    elif not isinstance(labels, Mapping | pd.Series):
+    elif isinstance(labels, pd.Series):
+        labels = _by_position(labels, pool.table.index)
+    elif not isinstance(labels, Mapping):
         raise ValueError(f"labels= takes a dict from position to True or False, or a column's name; got {labels!r}.")
     by_row = {checked_row(pool, row): as_label(label) for row, label in labels.items()}
     given = {row: (pool.key(row), label) for row, label in by_row.items() if pool.askable[pool.first[row]]}
@@ -129,6 +131,15 @@ def known_labels(history: History, pool: Pool, labels: Any) -> list[Entry]:
     unseen = [] if by_column else [row for row in given if history.given.get(row) != given[row]]
     positions = [[row, given[row][0], CLASS_NAMES[given[row][1]]] for row in unseen]
     return [("known", {"answers": answers, "given": positions})] if answers or positions else []
+
+
+def _by_position(labels: pd.Series, index: pd.Index) -> dict[int, bool]:
+    """A Series is aligned by its index, as everywhere in pandas."""
+    if labels.index.equals(index):
+        return labels_in(labels)
+    if not (index.is_unique and labels.index.is_unique and labels.index.isin(index).all()):
+        raise ValueError("The index of labels= does not match the table's. Pass a dict from position to label.")
+    return labels_in(labels.astype(object).reindex(index))
 
 
 def _refuse_moved(before: dict[int, tuple[str, bool]], now: dict[int, tuple[str, bool]]) -> None:

@@ -1,8 +1,7 @@
-"""The session that users hold: opening it, changing its answers, and taking results from it."""
+"""The session that users hold: opening it, running it, and changing its answers."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -10,36 +9,25 @@ from pathlib import Path
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
-import numpy as np
-import pandas as pd
-
-from nbmetaal.arrays import Bools
 from nbmetaal.journal import History, Journal
 from nbmetaal.journal.history import stored_settings
 from nbmetaal.journal.records import CLASS_NAMES
-from nbmetaal.learners import Model
-from nbmetaal.learners.estimate import Estimate
-from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.policies import Policy
 from nbmetaal.policies.base import require_count
-from nbmetaal.policies.experience import experience_of
-from nbmetaal.pool import Pool, TextPool, fold, prepare
+from nbmetaal.pool import TextPool, fold
 from nbmetaal.pool.base import progress_bar
 from nbmetaal.pool.columns import Columns
-from nbmetaal.pool.search import search
-from nbmetaal.pool.writing import write_table
-from nbmetaal.session import matching, reports, sheets
-from nbmetaal.session.loop import Loop
-from nbmetaal.session.quality import StopSignal, plan_audit
+from nbmetaal.session import matching, sheets
+from nbmetaal.session.quality import plan_audit
+from nbmetaal.session.results import FilePath, Results
 from nbmetaal.session.settings import resolve
 from nbmetaal.stored import name_of
 from nbmetaal.tasks import Kind, Oracle, Prices, as_label, as_text
 
-FilePath = str | os.PathLike[str]
 _OPEN: WeakValueDictionary[Path, Session] = WeakValueDictionary()
 
 
-class Session(Loop):
+class Session(Results):
     """Labelling one class in one table, saved answer by answer.
 
     Reopening resumes, with the stored settings wherever none are passed.
@@ -89,19 +77,17 @@ class Session(Loop):
         by: str | None = None,
         allow_change: str | Collection[str] = (),
     ) -> None:
-        passed = {"target": target, "guidelines": guidelines, "budget": budget, "minutes": minutes}
-        passed_too = {"prices": prices, "policy": policy, "learner": learner, "seed": seed}
-        given = {name: value for name, value in (passed | passed_too).items() if value is not None}
+        passed: dict[str, Any] = {"target": target, "guidelines": guidelines, "budget": budget, "minutes": minutes}
+        passed |= {"prices": prices, "policy": policy, "learner": learner, "seed": seed}
         allowed = [allow_change] if isinstance(allow_change, str) else allow_change
-        self.path = None if path is None else Path(path).expanduser().resolve()
         with ExitStack() as on_refusal:
-            journal = Journal(self.path)
+            journal = Journal(None if path is None else Path(path).expanduser().resolve())
             on_refusal.callback(journal.close)
             stored = stored_settings(journal.events)
             options = {"text": text, "features": features, "embeddings": embeddings, "encoding": encoding}
             pool = matching.open_pool(data, stored, labels, sheet=sheet, **options)
             history = History(journal.events, pool.locate)
-            settings = resolve(stored, given, history.spent, allowed)
+            settings = resolve(stored, passed, history.spent, allowed)
             entries = matching.match_table(history, pool, text is not None or features is not None, allowed)
             entries += matching.known_labels(history, pool, labels)
             super().__init__(pool, journal, history, settings)
@@ -217,45 +203,6 @@ class Session(Loop):
             self.settings = settings
             self._notify()
 
-    def search(self, query: str, limit: int | None = None) -> pd.DataFrame:
-        """Rows that hold every word of the query, with their label if they have one. Repeats show once."""
-        rows = search(self.pool, query)[:limit].tolist()
-        with self.lock:
-            standing = [self.history.examples.get(self.pool.key(row)) for row in rows]
-        texts = pd.array([self.pool.text(row) for row in rows], dtype=object)
-        labels = pd.array([example and example.label for example in standing], dtype="boolean")
-        return pd.DataFrame({"row": np.array(rows, dtype=int), "text": texts, "label": labels})
-
-    def labels(self) -> pd.DataFrame:
-        """One row for each standing answer: `row`, `text`, `label`, `source` and `cost`."""
-        return self.answers()[reports.LABEL_COLUMNS]
-
-    def answers(self) -> pd.DataFrame:
-        """`labels()`, and for each its kind, what it was edited from, and when, how fast and by whom it was given."""
-        with self.lock:
-            return reports.answers_table(self.history)
-
-    def skipped(self) -> pd.DataFrame:
-        """Rows that were skipped or cleared. They are not asked again; `amend` labels them."""
-        with self.lock:
-            slots = [(slot.row, slot.text) for slot in self.history.set_aside.values() if slot.row is not None]
-        return pd.DataFrame(slots, columns=["row", "text"])
-
-    def fitted(self) -> Model | None:
-        """The model of every answer so far, with its scores for the pool. None while nothing can be fitted."""
-        return self._quality().model()
-
-    def model(self) -> Any:
-        """A fitted scikit-learn estimator that takes raw input."""
-        if (fitted := self.fitted()) is None:
-            examples = self.history.trainable()
-            positives = sum(example.label for example in examples)
-            raise ValueError(
-                f"There is no model yet: {positives} positive and {len(examples) - positives} negative answers are "
-                "too few. It needs some of each. Label on, or use search() and amend(), or add() an example."
-            )
-        return fitted.estimator()
-
     def audit(self, n: int) -> None:
         """Make the next `n` tasks check questions, or as many as the budget and the rows allow.
 
@@ -270,41 +217,6 @@ class Session(Loop):
             plan = plan_audit(state, self.fitted(), int(min(n, state.affordable("label"))), len(self.history.audits))
             self._record(("audit", self._round_data("audit", plan, state)))
 
-    def estimate(self) -> Estimate:
-        """The present model's precision and recall on new data, and the prevalence, from the latest audit."""
-        return self._quality().estimate()
-
-    def stop_signal(self) -> StopSignal:
-        """What recent spending has bought."""
-        return self._quality().stop_signal()
-
-    def experience(self) -> dict[str, Any]:
-        """What the blender has learned, as a small JSON value for the next policy's `experience=`."""
-        with self.lock:
-            return experience_of(self.history.rounds)
-
-    def score(self, data: Any, truth: Any) -> dict[str, float]:
-        """The present model's F1, precision, recall and accuracy on a test set. No model flags nothing."""
-        pool, labels = self._test_set(data, truth)
-        fitted = self.fitted()
-        return confusion_scores(labels, fitted.predictions(pool) if fitted else np.zeros_like(labels))
-
-    def _test_set(self, data: Any, truth: Any) -> tuple[Pool, Bools]:
-        strings = isinstance(self.pool, TextPool) and isinstance(data, list | tuple | np.ndarray | pd.Series)
-        pool, labels = prepare(data, **({} if strings else self.pool.columns)), np.asarray(truth)
-        if labels.shape != (len(pool),) or not (labels.dtype == bool or np.isin(labels, (0, 1)).all()):
-            raise ValueError(f"A test set needs True or False for each of its {len(pool):,} rows.")
-        return pool, labels.astype(bool)
-
-    def table(self) -> pd.DataFrame:
-        """Your table with `label`, `probability` and `prediction` columns added."""
-        with self.lock:
-            return reports.labelled_table(self.history, self.pool, self.fitted())
-
-    def export(self, path: FilePath) -> None:
-        """Write `table()` to a file, in the format of its suffix."""
-        write_table(self.table(), Path(path).expanduser().resolve(), {"session": self.path, "input": self.pool.path})
-
     def write_tasks(self, path: FilePath) -> int:
         """Write `tasks()` to a sheet for someone else to fill in, and return their number."""
         with self.lock:
@@ -314,12 +226,6 @@ class Session(Loop):
         """Take the answers from a sheet's file or DataFrame: in any order, in part, late, or again."""
         with self.lock:
             return sheets.read_answers(self, sheet, by, encoding)
-
-    def to_bytes(self) -> bytes:
-        """A complete copy of the session file, also for a session in memory."""
-        with self.lock:
-            self._require_open()
-            return self._journal.to_bytes()
 
     def close(self) -> None:
         """Release the file. Labels and the model can still be read."""

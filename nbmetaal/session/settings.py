@@ -52,8 +52,7 @@ class Settings:
 
 
 def resolve(stored: dict[str, Any], passed: dict[str, Any], spent: float, allowed: Collection[str]) -> Settings:
-    """`passed` holds only the arguments that the user gave."""
-    passed = dict(passed)
+    passed = {name: value for name, value in passed.items() if value is not None}
     if "minutes" in passed and "budget" in passed:
         raise ValueError("Pass budget= in money or minutes= in time, not both.")
     if "minutes" in passed:

@@ -114,6 +114,14 @@ def test_known_labels_are_refused_when_their_positions_hold_other_rows(path):
     assert len(nm.Session(TEXTS[::-1], path, labels={119: True, 118: False}).labels()) == 2
 
 
+def test_known_labels_in_a_series_go_by_its_index():
+    table = TABLE.iloc[::-1]
+    session = open_session(table, text="body", labels=pd.Series({0: True, 5: False}))
+    assert session.labels()[["text", "label"]].to_numpy().tolist() == [[TEXTS[5], False], [TEXTS[0], True]]
+    with pytest.raises(ValueError, match="index of labels="):
+        open_session(table, text="body", labels=pd.Series({"a": True}))
+
+
 def test_known_labels_that_contradict_each_other_are_refused():
     with pytest.raises(ValueError, match="Rows 0 and 1"):
         open_session(["same text", "Same  text", "other"], labels={0: True, 1: False})
