@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any, Literal, TypeVar
 
 from nbmetaal.journal import Example, History, Round
 
 T = TypeVar("T")
 MOST_POINTS = 100
-SOURCE_NAMES = {"amend": "Your own picks", "add": "Your own examples", "labels": "Known before"}
+SOURCE_NAMES = {"amend": "Your picks", "add": "Your examples", "known": "Known before", "Audit": "Quality check"}
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Series:
     name: str
     x: list[Any]
     y: list[Any]
-    style: Literal["line", "steps", "dotted", "marks", "ticks", "bar"] = "line"
+    style: Literal["line", "steps", "dotted", "marks", "lane", "bar"] = "line"
     spans: list[tuple[float, float]] | None = None
     notes: list[str] | None = None
 
@@ -35,7 +35,7 @@ class Chart:
     series: list[Series]
     note: str = ""
     empty: str = "Appears with the first answers"
-    scale: Literal["free", "count", "share", "log"] = "free"
+    scale: Literal["free", "count", "share", "percent", "log"] = "free"
     own_key: bool = False
 
 
@@ -46,7 +46,7 @@ def charts(history: History) -> list[Chart]:
     blends = keys & {"probabilities", "weights"}
     chosen = []
     if "probabilities" in keys:
-        chosen.append(Chart("Each strategy's probability", _numbers(rounds, "probabilities"), scale="share"))
+        chosen.append(Chart("Each strategy's probability", _numbers(rounds, "probabilities"), scale="percent"))
     if "weights" in keys:
         chosen.append(weights(rounds))
     if blends:
@@ -62,8 +62,8 @@ def charts(history: History) -> list[Chart]:
 
 def cost_per_positive(rounds: list[Round]) -> Chart:
     """The policy's own estimate and bound for each arm; for a policy that keeps none, what was paid."""
-    title, empty = "Cost per positive", "Appears after the first batch"
-    decided = [past for past in rounds if past.numbers.get("arms")]
+    title = "Cost per positive"
+    decided = [past for past in rounds if past.numbers.get("arms") and rounds[-1].spent]
     if not decided:
         paid = [_cost_so_far(arm, pulls) for arm, pulls in _grouped(rounds, lambda past: past.arm).items()]
         return Chart(title, [series for series in paid if series.x], "paid so far", "Appears with the first positive")
@@ -80,7 +80,7 @@ def cost_per_positive(rounds: list[Round]) -> Chart:
     scale: Literal["free", "log"] = "log" if 0 < 30 * min(costs) < max(costs) else "free"
     # Auto counts a positive only as far as the model did not foresee it.
     unforeseen = shown[-1].policy == "Auto"
-    return Chart(title, series, f"{'per unforeseen one; ' * unforeseen}dotted: lower bound", empty, scale)
+    return Chart(title, series, f"{'per unforeseen one; ' * unforeseen}dotted: lower bound", scale=scale)
 
 
 def _cost_so_far(arm: str, pulls: list[Round]) -> Series:
@@ -90,12 +90,16 @@ def _cost_so_far(arm: str, pulls: list[Round]) -> Series:
 
 
 def arm_choice(history: History) -> Chart:
-    """A lane for each arm, marked where it was paid for."""
-    lanes = _grouped((pair for pair in _with_spending(history) if pair[1].cost), lambda pair: _source(pair[1]))
+    """A lane for each arm, filled over the stretches of spending that went to it."""
+    stretches: dict[str, list[list[float]]] = defaultdict(list)
+    paid = (pair for pair in _with_spending(history) if pair[1].cost)
+    for name, run in groupby(paid, lambda pair: _source(pair[1])):
+        answers = list(run)
+        stretches[name].append([answers[0][0] - answers[0][1].cost, answers[-1][0]])
     series = []
-    for lane, (name, answers) in enumerate(lanes.items()):
-        x = [spent for spent, _ in thinned(answers)]
-        series.append(Series(name, x, [lane] * len(x), "ticks"))
+    for lane, (name, runs) in enumerate(stretches.items()):
+        x = [end for run in thinned(runs) for end in (*run, None)]
+        series.append(Series(name, x, [lane] * len(x), "lane"))
     return Chart("Arm choice", series, "when each was in use")
 
 
@@ -133,7 +137,7 @@ def quality(history: History) -> Chart:
         if checks:
             spans = [(low, high) for _, (_, low, high) in checks]
             series.append(Series(name, [x for x, _ in checks], [found[0] for _, found in checks], "marks", spans))
-    note = "lines: own guess" if any(line.style == "line" for line in series) else ""
+    note = "(lines: own guess)" if any(line.style == "line" for line in series) else ""
     return Chart("Estimated quality", series, note, "Appears after a quality check", "share", True)
 
 

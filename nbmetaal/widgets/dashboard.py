@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
-from contextlib import closing
+import time
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 from nbmetaal.journal import History, Journal
 from nbmetaal.session import Session
-from nbmetaal.widgets.charts import Chart, charts
+from nbmetaal.widgets.charts import charts
 from nbmetaal.widgets.live import LiveFigure
+from nbmetaal.widgets.panel import acting
+
+PUSH_EVERY = 0.5  # seconds
 
 
 class Dashboard(LiveFigure):
@@ -20,19 +24,22 @@ class Dashboard(LiveFigure):
 
     def __init__(self, session: Session | str | os.PathLike[str]) -> None:
         if isinstance(session, Session):
-
-            def current() -> list[Chart]:
-                with session.lock:
-                    return charts(session.history)
-
             with session.lock:
-                super().__init__(current, _unit(session.history))
-                self._unwatch = session.watch(self.mark_changed)
+                super().__init__(lambda: charts(session.history), session.lock, _unit(session.history))
+                self._due = time.monotonic() + PUSH_EVERY
+                self._unwatch = session.watch(self._on_change)
         elif isinstance(session, str | os.PathLike):
             history = _read(Path(session).expanduser())
-            super().__init__(lambda: charts(history), _unit(history))
+            super().__init__(lambda: charts(history), nullcontext(), _unit(history))
         else:
             raise ValueError(f"A dashboard needs a session or its file's path; got a {type(session).__name__}.")
+
+    def _on_change(self) -> None:
+        # A running cell keeps the page's requests waiting, so the changes that it makes are sent unasked.
+        if acting.get() is None and time.monotonic() > self._due:
+            self.refresh()
+            self._due = time.monotonic() + PUSH_EVERY
+        self.mark_changed()
 
     def close(self) -> None:
         """Remove the dashboard. The session stays open."""

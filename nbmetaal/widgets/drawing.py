@@ -52,9 +52,11 @@ def _trace(series: Series, colour: str) -> Json:
     if series.style == "bar":
         bar = {"type": "bar", "orientation": "h", "width": 0.62, "hovertemplate": "%{x:,.2f}"}
         return trace | bar | {"texttemplate": "%{x:,.2f}", "textposition": "outside", "cliponaxis": False}
-    if series.style == "ticks":
-        marker = {"symbol": "line-ns", "size": 11, "line": {"color": colour, "width": 4}}
-        return trace | {"mode": "markers", "marker": marker, "hovertemplate": "at %{x:.4~g}"}
+    if series.style == "lane":
+        # The marks at its ends keep a short stretch visible.
+        marker = {"symbol": "line-ns", "size": 10, "line": {"color": colour, "width": 1}}
+        look = {"mode": "lines+markers", "line": {"color": colour, "width": 14}, "marker": marker}
+        return trace | look | {"hovertemplate": "at %{x:.4~g}"}
     if series.spans:
         below = [y - low for y, (low, _) in zip(series.y, series.spans, strict=True)]
         above = [high - y for y, (_, high) in zip(series.y, series.spans, strict=True)]
@@ -62,9 +64,9 @@ def _trace(series: Series, colour: str) -> Json:
         return trace | {"mode": "markers", "error_y": errors, "cliponaxis": False}
     if series.notes:
         trace |= {"text": [plain(note) for note in series.notes], "hovertemplate": "%{y} at %{x:.4~g}<br>%{text}"}
-    line = {"color": colour, "width": 2, "shape": "linear" if series.style == "line" else "hv"}
+    line = {"color": colour, "width": 1.8, "shape": "linear" if series.style == "line" else "hv"}
     if series.style == "dotted":
-        line |= {"dash": "dot", "width": 1.5}
+        line |= {"dash": "2px,2px", "width": 1.1}
     alone = sum(y is not None for y in series.y) == 1
     return trace | {"mode": "markers" if alone else "lines", "line": line}
 
@@ -74,7 +76,7 @@ def layout(charts: list[Chart], columns: int, plot_height: int, unit: str) -> Js
     height = rows * row_height
     whole: Json = {
         "height": height + 30,
-        "margin": {"l": 40, "r": 12, "t": 30, "b": 0},
+        "margin": {"l": 44, "r": 12, "t": 30, "b": 0},
         "font": {"size": 11, "family": "system-ui, sans-serif"},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
@@ -114,13 +116,17 @@ def _axes(chart: Chart, unit: str) -> tuple[Json, Json]:
     y = common | {"nticks": 5}
     styles = {series.style for series in chart.series}
     if not styles:
-        return x | {"showticklabels": False, "range": [0, 1]}, y | {"visible": False, "range": [0, 1]}
-    if styles & {"bar", "ticks"}:
+        return x | {"showticklabels": False, "range": [0, 1], "title": {}}, y | {"visible": False, "range": [0, 1]}
+    if styles & {"bar", "lane"}:
         y = {"visible": False, "range": [max(len(chart.series), 3) - 0.5, -0.5]}
+    if "lane" in styles:
+        x |= {"rangemode": "nonnegative"}
     if "bar" in styles:
         x |= {"range": [0, _room_for(1.25 * max(series.x[0] for series in chart.series))]}
     if chart.scale == "log":
         y |= {"type": "log", "dtick": 1}
+    if chart.scale == "percent":
+        y |= {"tickformat": ".1~%", "rangemode": "normal"}
     if chart.scale == "share":
         y |= {"range": [0, 1.04], "tickformat": ".0%", "dtick": 0.25}
     if chart.scale == "count" and max(value or 0 for series in chart.series for value in series.y) < 5:

@@ -7,7 +7,6 @@ redraws whenever the kernel says so. Here the page asks for new data when it has
 from __future__ import annotations
 
 import json
-import threading
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -48,19 +47,23 @@ class LiveFigure(anywidget.AnyWidget):
     patch = traitlets.Dict().tag(sync=True)
     changes = traitlets.Int().tag(sync=True)
 
-    def __init__(self, charts: Callable[[], list[Chart]], unit: str = "spent", plot_height: int = drawing.PLOT) -> None:
+    def __init__(
+        self, charts: Callable[[], list[Chart]], lock: Any, unit: str = "spent", plot_height: int = drawing.PLOT
+    ) -> None:
+        """`lock` is held while `charts` is called."""
         self.charts, self._unit, self._plot_height = charts, unit, plot_height
         self.on_request: Callable[[], None] = self.refresh
         self._arms: dict[str, None] = {}  # in order of appearance, so that each keeps its colour
         self._announced = False
-        self._refreshing = threading.Lock()
+        self._lock = lock
         super().__init__(library=_Library.shared().model_id, base=self._drawn() | {"number": 0})
         self.on_msg(lambda *_: self.on_request())
 
     @property
     def figure(self) -> Any:
         """The charts as they are now, as a plotly figure of its own to save or restyle."""
-        drawn = self._drawn()
+        with self._lock:
+            drawn = self._drawn()
         return go.Figure(drawn["data"], drawn["wide"] | {"template": "none"})
 
     def mark_changed(self) -> None:
@@ -71,7 +74,7 @@ class LiveFigure(anywidget.AnyWidget):
 
     def refresh(self) -> None:
         """Bring the page up to date now."""
-        with self._refreshing:
+        with self._lock:
             self._announced = False
             drawn = self._drawn()
             edits = differences({key: self.base[key] for key in drawn}, drawn)

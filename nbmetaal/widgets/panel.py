@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 
 import anywidget
@@ -24,6 +25,9 @@ from nbmetaal.widgets.lookups import Lookups
 HEAD_START = 0.04  # seconds that the next item has to reach the page before a fit competes with it
 LOOKUP_WAIT = 0.01  # seconds; the page asks again for a slower lookup, so that no key queues behind it
 
+# The panel whose command is being carried out. While there is one, a person is waiting for the next item.
+acting: ContextVar[Panel | None] = ContextVar("acting", default=None)
+
 
 class Panel(anywidget.AnyWidget):
     """Asks a session's questions, by keyboard or mouse, and lets the person search, correct and check.
@@ -36,7 +40,7 @@ class Panel(anywidget.AnyWidget):
         highlight: Whether to begin with the words that drive the model highlighted.
     """
 
-    _esm = static("dom.js", "kernel.js", "item.js", "question.js", "lists.js", "progress.js", "panel.js")
+    _esm = static("dom.js", "kernel.js", "item.js", "question.js", "lists.js", "quality.js", "session.js", "panel.js")
     _css = static("panel.css")
     about = traitlets.Dict().tag(sync=True)
     view = traitlets.Dict().tag(sync=True)
@@ -59,9 +63,9 @@ class Panel(anywidget.AnyWidget):
         self._worker = ThreadPoolExecutor(2, "nbmetaal")
         self._jobs: dict[str, Future[Any]] = {}
         self._task: Task | None = None
-        self._acting = False
         with session.lock:
-            super().__init__(about=views.about(session) | {"highlight": highlight}, view=self._next_view())
+            about = views.about(session) | {"highlight": highlight} | ({"roomy": False} if display else {})
+            super().__init__(about=about, view=self._next_view())
             self._unwatch = session.watch(self._on_change)
         self.on_msg(self._on_message)
         self._prepare_ahead()
@@ -87,7 +91,7 @@ class Panel(anywidget.AnyWidget):
         """A cell or another panel changed the session. Asking in the middle of that is unsafe: the page will."""
         if self.session.closed:
             self.view = self._next_view()
-        elif not self._acting and not self.view.get("stale"):
+        elif acting.get() is not self and not self.view.get("stale"):
             self.view = self.view | {"stale": True}
 
     def _on_message(self, _: object, message: Json, _buffers: object) -> None:
@@ -95,7 +99,7 @@ class Panel(anywidget.AnyWidget):
             self._look(message["id"], message["look"], message["with"])
             return
         with self.session.lock:
-            self._acting = True
+            before = acting.set(self)
             try:
                 notice = {"notice": getattr(self, f"_do_{message['do']}")(**message["with"])}
             except StaleTaskError:
@@ -105,7 +109,7 @@ class Panel(anywidget.AnyWidget):
             try:
                 self.view = self._next_view() | notice | {"done": message["id"]}
             finally:
-                self._acting = False
+                acting.reset(before)
         self._prepare_ahead()
 
     def _prepare_ahead(self) -> None:

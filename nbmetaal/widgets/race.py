@@ -12,7 +12,7 @@ import pandas as pd
 
 from nbmetaal import demo
 from nbmetaal.experiments import Crowd, Problem, f1_auc
-from nbmetaal.policies import GL, MBCB, LabelActive, Policy, RoundRobin
+from nbmetaal.policies import GL, MBCB, GenModify, LabelActive, Policy, RoundRobin
 from nbmetaal.session import Session
 from nbmetaal.stored import name_of
 from nbmetaal.tasks import KINDS, Prices
@@ -28,7 +28,7 @@ MEASURES = {
     "f1": ("F1 on the test set", "", "share"),
     "positives": ("Positives", "found or written", "count"),
     "writing": ("Spent on writing", "as a share of all spending", "share"),
-    "yield": ("Positives among the labelled", "how well labelling pays", "share"),
+    "yield": ("Positives among the labelled", "how well labelling pays", "percent"),
 }
 
 
@@ -87,14 +87,15 @@ class Race(ipywidgets.VBox):
         self._settings: dict[str, Any] = settings | {"seed": seed, "budget": budget}
         self._lock = threading.RLock()
         self._runners: dict[str, Runner] = {}
-        self.controls = self._sliders(skew, prices or Prices())
+        self._prices = prices or Prices()
+        self.controls = self._sliders(skew)
         self._buttons = {name: ipywidgets.Button(description=name) for name in ("Play", "Step", "Restart")}
         self._buttons["Play"].button_style = "primary"
         self._buttons["Play"].on_click(self._guarded(lambda: self.pause() if self.playing else self.play()))
         self._buttons["Step"].on_click(self._guarded(self.pause, self.step))
         self._buttons["Restart"].on_click(self._guarded(self.restart))
         self._status = ipywidgets.Label()
-        self.chart = LiveFigure(self._charts, plot_height=150)
+        self.chart = LiveFigure(self._charts, self._lock, plot_height=150)
         self.chart.on_request = self._guarded(self._on_request)
         for slider in self.controls.values():
             slider.observe(self._guarded(self.restart), "value")
@@ -122,7 +123,10 @@ class Race(ipywidgets.VBox):
         with self._lock:
             self.playing, self.steps, self._runners = False, 0, {}
             values = {name: slider.value for name, slider in self.controls.items()}
-            problem, prices = self._problem(values["skew"]), Prices(*map(values.get, KINDS))
+            problem, prices = (
+                self._problem(values["skew"]),
+                Prices(*(values.get(kind, self._prices.of(kind)) for kind in KINDS)),
+            )
             for name, policy in self.policies.items():
                 if self._explores(policy) and values["exploration"] != self._first_exploration:
                     policy = dataclasses.replace(policy, exploration=values["exploration"])  # type: ignore[type-var]
@@ -198,15 +202,17 @@ class Race(ipywidgets.VBox):
     def _explores(policy: Policy) -> bool:
         return dataclasses.is_dataclass(policy) and hasattr(policy, "exploration")
 
-    def _sliders(self, skew: float, prices: Prices) -> dict[str, Any]:
+    def _sliders(self, skew: float) -> dict[str, Any]:
         sliders = {"skew": _slider("Negatives per positive", SKEWS, skew)}
         explorations = [vars(policy)["exploration"] for policy in self.policies.values() if self._explores(policy)]
         self._first_exploration = explorations[0] if explorations else None
         if explorations:
             sliders["exploration"] = _slider("Exploration", EXPLORATIONS, explorations[0])
-        return sliders | {
-            kind: _slider(PRICE_NAMES[kind], PRICES, price) for kind in KINDS if (price := prices.of(kind))
-        }
+        edits = any(isinstance(policy, GenModify) for policy in self.policies.values())
+        for kind in KINDS:
+            if (price := self._prices.of(kind)) and (edits or kind != "negate"):
+                sliders[kind] = _slider(PRICE_NAMES[kind], PRICES, price)
+        return sliders
 
 
 def _slider(name: str, choices: Iterable[float], value: float) -> Any:

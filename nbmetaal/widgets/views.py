@@ -14,13 +14,15 @@ SHOWN_POSITIVES = 5
 
 def about(session: Session) -> Json:
     """The part that no answer changes."""
-    settings = session.settings
+    settings, pool = session.settings, session.pool
+    lengths = sorted(len(pool.text(row)) for row in range(0, len(pool), len(pool) // 20 + 1))
     return {
         "target": shortened(settings.target),
         "guidelines": shortened(settings.guidelines),
         "file": session.path and shortened(session.path.name),
         "minutes": settings.clock,
-        "words": "text" in session.pool.columns,
+        "words": "text" in pool.columns,
+        "roomy": lengths[len(lengths) * 3 // 4] > (400 if "text" in pool.columns else 200),
     }
 
 

@@ -66,7 +66,7 @@ def measure(lab, name, count, next_key, floor=None):
     waits = np.array(lab.page.evaluate("waits"))
     median, high = np.percentile(waits, [50, 95])
     print(
-        f"{name:<22} median {median:4.0f} ms, 95th percentile {high:4.0f} ms ({high / (floor or high):.1f} x the echo), "
+        f"{name:<22} median {median:4.0f} ms, 95th percentile {high:4.0f} ms ({high / (floor or high):.1f} x echo), "
         f"slowest {waits.max():4.0f} ms, {sum(lab.received) / count / 1000:.1f} kB an answer",
         flush=True,
     )

@@ -46,7 +46,7 @@ def test_mbcb_charts_show_hand_worked_numbers():
     assert costs["Generate-Positive", "steps"].y[-1] == 0.15
     spent = {name: bar.x[0] for (name, _), bar in series_of(session, "Spending").items()}
     assert spent == pytest.approx({"Label-Active": 0.3, "Generate-Positive": 0.15})
-    assert series_of(session, "Arm choice")["Generate-Positive", "ticks"].x == pytest.approx([0.45])
+    assert series_of(session, "Arm choice")["Generate-Positive", "lane"].x[:2] == pytest.approx([0.3, 0.45])
     found = series_of(session, "Positives found")["Label-Active", "steps"]
     assert (found.x, found.y) == (pytest.approx([0, 0.03, 0.45]), [0, 1, 1])
     assert [line.y[-1] for line in series_of(session, "Training set").values()] == [1, 3]
@@ -102,12 +102,17 @@ def test_texts_and_names_are_neither_html_nor_tex():
     assert trace.text[1] == "&lt;a href='x'&gt;&#36;x&#36;&lt;/a&gt;"
 
 
-def test_a_change_is_announced_once_and_nothing_is_worked_out_until_the_page_asks():
+def test_a_running_cell_is_followed_but_no_key_waits_for_the_figure(monkeypatch):
+    monkeypatch.setattr("nbmetaal.widgets.dashboard.PUSH_EVERY", -1)
     session = session_of(nm.policies.LabelRandom())
-    dashboard = nm.Dashboard(session)
-    base = dashboard.base
-    session.run(nm.demo.crowd(*DEMO), tasks=30, progress=False)
-    assert (dashboard.changes, dashboard.base, dashboard.patch) == (1, base, {})
+    bench = nm.Workbench(session)
+    dashboard, base = bench.dashboard, bench.dashboard.base
+    for _ in range(3):
+        answer = {"ticket": bench.panel.view["ticket"], "answer": True}
+        bench.panel._handle_custom_msg({"id": "x", "do": "answer", "with": answer}, [])
+    assert (session.spent, dashboard.changes, dashboard.base, dashboard.patch) == (0.09, 1, base, {})
+    session.run(nm.demo.crowd(*DEMO), tasks=1, progress=False)
+    assert "0.12" in json.dumps([dashboard.base, dashboard.patch])
 
 
 def test_updates_average_a_few_kilobytes_and_add_up_to_the_figure():

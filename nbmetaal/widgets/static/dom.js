@@ -42,3 +42,12 @@ const percent = (share) => share.toLocaleString("en", { style: "percent", maximu
 function amount(value, minutes) {
   return value.toLocaleString("en", { minimumFractionDigits: minutes ? 0 : 2, maximumFractionDigits: minutes ? 1 : 4 });
 }
+
+function numberForm(label, input, action, onsubmit) {
+  const go = button("plain", action, "", () => {});
+  go.type = "submit";
+  const submit = (event) => (event.preventDefault(), onsubmit());
+  return h("form.tools", { onsubmit: submit }, h("label", {}, label, input), go);
+}
+
+const section = (title, ...parts) => h("section", {}, h("h4", {}, title), ...parts);

@@ -3,11 +3,13 @@
 const SLOW = 400; // milliseconds until waiting is shown
 const SILENT = 15_000; // and until the kernel is taken to be away
 const LEGEND = { y: "yes", n: "no", s: "skip", u: "undo", "/": "search", "← →": "tab", Esc: "leave" };
+const FORM_LEGEND = { Tab: "next control", "← →": "tab", Esc: "back" };
 
 function render({ model, el }) {
   const about = model.get("about");
   const root = h("div", { tabindex: 0, role: "group", "aria-label": "Labelling panel" });
   root.className = "nbmetaal-panel";
+  root.dataset.roomy = about.roomy;
   root.setAttribute("data-lm-suppress-shortcuts", "true");
   const hasFocus = () => root.contains(document.activeElement);
   const view = () => model.get("view");
@@ -17,7 +19,8 @@ function render({ model, el }) {
     Label: questionTab(panel),
     Search: listTab(panel, "search"),
     Answers: listTab(panel, "answers"),
-    Progress: progressTab(panel),
+    Quality: qualityTab(panel),
+    Session: sessionTab(panel),
   };
   const names = Object.keys(tabs);
   let active = "Label";
@@ -61,8 +64,8 @@ function render({ model, el }) {
     notice.dataset.tone = tone;
   }
 
-  function refuse() {
-    say("Too early, so that was not counted. Look at the question and answer again.", "warn");
+  function refuse(why = "Too early, so that was not counted. Look at the question and answer again.") {
+    say(why, "warn");
     root.animate({ boxShadow: ["inset 0 0 0 4px #e69f00", "inset 0 0 0 4px transparent"] }, 600);
   }
 
@@ -152,7 +155,7 @@ function render({ model, el }) {
     if (typing || (event.key === "Enter" && event.target.matches("button, summary, a"))) return;
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const action = tabs[active].keys[key] ?? commonKeys[key];
-    if (!action) return;
+    if (!action) return key.length === 1 && tabs.Label.noteTyping(event);
     event.preventDefault();
     if (!event.repeat || key.startsWith("Arrow")) action(event);
   });

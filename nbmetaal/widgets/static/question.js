@@ -8,7 +8,8 @@ const HEADINGS = {
   closed: "This panel is closed",
   error: "The next question could not be prepared",
 };
-const DOUBLE_CLICK = 500; // milliseconds
+// In milliseconds: a double click; a gap in typing; and how long after a written example typing may run on.
+const [DOUBLE_CLICK, TYPING_GAP, RUN_ON] = [500, 1000, 5000];
 
 /** Drafts outlive a redraw, a reload and a rerun cell, wherever the page may use storage. */
 function storedDraft(key, text) {
@@ -24,7 +25,7 @@ function storedDraft(key, text) {
 function questionTab(panel) {
   const { about } = panel;
   let view = {};
-  let shownAt = 0;
+  let [shownAt, wroteAt, typedAt] = [0, -Infinity, -Infinity];
   const writing = () => view.state === "generate" || view.state === "negate";
   const draftKey = () => JSON.stringify(["nbmetaal", about.file, about.target, view.task, view.item.text]);
 
@@ -66,9 +67,18 @@ function questionTab(panel) {
 
   /** The next item can be up before the second half of a double click, or before a queued key is handled. */
   function isTimely(event) {
+    if (event.key?.length === 1 && event.timeStamp < typedAt + TYPING_GAP) return noteTyping(event), false;
     const early = event.timeStamp < shownAt + (event.detail > 1 ? DOUBLE_CLICK : 0);
     if (early) panel.refuse();
     return !early;
+  }
+
+  /** Someone who writes on, unaware that the question has changed, must not answer with the letters y and n. */
+  function noteTyping(event) {
+    if (writing() || event.timeStamp > Math.max(wroteAt + RUN_ON, typedAt + TYPING_GAP)) return;
+    event.preventDefault();
+    typedAt = event.timeStamp;
+    panel.refuse("This question takes a yes or a no, so your typing is ignored.");
   }
 
   function answer(value, event, then) {
@@ -127,6 +137,7 @@ function questionTab(panel) {
 
   function draw(next) {
     const isNew = next.task !== view.task || JSON.stringify(next.item) !== JSON.stringify(view.item);
+    if (isNew && writing() && editor.value && next.answers > view.answers) wroteAt = performance.now();
     view = next;
     const { state } = view;
     setText(heading, view.check ? `Quality check, ${view.check}: does this one fit?` : HEADINGS[state]);
@@ -152,12 +163,14 @@ function questionTab(panel) {
   return {
     node,
     draw,
+    noteTyping,
     open: () => ((shownAt = performance.now()), focus()),
     legend: () => (writing() ? { Enter: "save", "Shift+Enter": "new line", Esc: "leave the box" } : null),
     keys: {
       y: (event) => answer(true, event),
       n: (event) => answer(false, event),
       s: (event) => answer(null, event),
+      u: (event) => isTimely(event) && panel.undo(),
       Enter: focus,
       ArrowDown: scroll(60),
       ArrowUp: scroll(-60),

@@ -60,7 +60,7 @@ grid(
     nm.Panel(nm.Session(wine, None, target="a Barolo", minutes=30)),
     nm.Panel(nm.Session(digits.data, None, target="an eight"), display=lambda row: digits.images[row]),
     nm.Panel(nm.Session(other, None, target="بلاغ عن احتيال", policy=LabelRandom(), labels={1: True})),
-    nm.Panel(session),
+    *[nm.Panel(session) for _ in range(2)],
 )
 """
 DASHBOARDS = """
@@ -90,7 +90,7 @@ def every_state(lab, folder):
     expect(lab.figure.locator(".main-svg").first).to_have_attribute("height", "1158")
     capture(lab, folder / "narrow.png")
 
-    lab.page.set_viewport_size({"width": 1700, "height": 2400})
+    lab.page.set_viewport_size({"width": 1700, "height": 2600})
     lab.run("nm.Workbench(demo(0))")
     capture(lab, folder / "start.png")
 
@@ -105,7 +105,7 @@ def every_state(lab, folder):
     capture(lab, folder / "tasks.png")
 
     lab.run(ROWS)
-    for place, tab in {2: "Progress", 7: "Answers", 1: "Answers", 0: "Search"}.items():
+    for place, tab in {8: "Session", 2: "Quality", 7: "Answers", 1: "Answers", 0: "Search"}.items():
         panels.nth(place).get_by_role("tab", name=tab).click()
     panels.nth(7).get_by_label("Which answers").select_option("Model disagrees")
     expect(panels.nth(7)).to_contain_text("contradicts")

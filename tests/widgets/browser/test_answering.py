@@ -62,25 +62,47 @@ def test_a_double_click_is_one_answer(lab, show):
     assert lab.python(LABELS) == [True, False]
 
 
-def test_a_key_before_the_next_item_is_visibly_refused(lab, show):
-    show()
-    lab.python(first="import threading; go = threading.Event(); session.watch(lambda: go.wait(60))")
-    lab.page.keyboard.press("y")
-    lab.page.keyboard.press("n")
-    expect(lab.notice).to_contain_text("Too early")
-    expect(lab.panel.locator(".nbm-saved")).to_have_text("Working…")
-    lab.python(first="go.set()")  # which also shows that the handler does not run on the cells' thread
+def test_a_key_before_the_next_item_is_visibly_refused(lab, show, tmp_path):
+    gate = tmp_path / "gate"
+    show(first=f"import os, time\ndef slow():\n    while not os.path.exists({str(gate)!r}): time.sleep(0.01)")
+    lab.python(first="session.watch(slow)")
+    try:
+        lab.page.keyboard.press("y")
+        lab.page.keyboard.press("n")
+        expect(lab.notice).to_contain_text("Too early")
+        expect(lab.panel.locator(".nbm-saved")).to_have_text("Working…")
+    finally:
+        gate.touch()
     lab.settle()
     assert lab.python(LABELS) == [True]
 
 
-def test_the_panel_works_while_a_cell_is_running(lab, show):
-    show()
-    lab.python(first="import threading, time; threads = set()")
+def test_typing_that_runs_on_into_a_label_question_answers_nothing(lab, show):
+    show(policy="nm.policies.RoundRobin(batch=1)")
+    lab.panel.get_by_label("Your example").fill("My card was stolen")
+    # In the page, since a loaded machine could stretch the gaps between these keys into pauses.
+    lab.panel.evaluate(
+        """panel => new Promise(done => {
+            const press = (key) => document.activeElement.dispatchEvent(
+                new KeyboardEvent("keydown", {key, bubbles: true, cancelable: true}));
+            new MutationObserver((_, observer) => (observer.disconnect(), done([..."my money runs out"].map(press))))
+                .observe(panel, {attributeFilter: ["data-ticket"]});
+            press("Enter");
+        })"""
+    )
+    expect(lab.notice).to_contain_text("your typing is ignored")
+    assert lab.python(f"[{LABELS}, len(session.skipped())]") == [[True], 0]
+
+
+def test_handlers_on_another_thread_answer_while_a_cell_is_running(lab, show):
+    switch = "mode => jupyterapp.serviceManager.kernels.commsOverSubshells = mode"
+    lab.page.evaluate(switch, "perCommTarget")
+    show(widget="nm.Workbench(session)", first="import threading, time; threads = set()")
     lab.python(first="session.watch(lambda: threads.add(threading.current_thread()))")
-    lab.start("while len(session.labels()) < 3: session.ask(); session.fitted(); time.sleep(0.01)")
+    lab.start("for _ in range(6000):\n    if len(session.labels()) == 3: break\n    session.ask(); time.sleep(0.01)")
     lab.press("y", "n", "y")
-    assert lab.python(f"[{LABELS}, threads != {{threading.main_thread()}}]") == [[True, False, True], True]
+    assert lab.python(f"[{LABELS}, threading.main_thread() in threads]") == [[True, False, True], False]
+    lab.page.evaluate(switch, "disabled")
 
 
 def test_two_views_of_one_session_stay_in_step(lab, show):

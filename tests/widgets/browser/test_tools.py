@@ -107,7 +107,7 @@ def test_check_quality_raise_the_budget_and_download(lab, show, tmp_path):
     show("budget=6")
     lab.python(first=CROWD.format(140))
     expect(lab.panel).to_contain_text("140 answers")
-    lab.tab("Progress")
+    lab.tab("Quality")
     expect(lab.panel).to_contain_text("Too little evidence")
     lab.panel.get_by_label("Questions").fill("60")
     lab.click("Check quality")
@@ -117,9 +117,10 @@ def test_check_quality_raise_the_budget_and_download(lab, show, tmp_path):
     lab.panel.get_by_role("spinbutton", name="Budget").fill("9")
     lab.press("Enter", "n")
     assert lab.python("[session.settings.budget, session.spent]") == [9, 6.03]
-    lab.tab("Progress")
+    lab.tab("Quality")
     for words in lab.python("[str(session.estimate()), str(session.stop_signal())]"):
         expect(lab.panel).to_contain_text(words)
+    lab.tab("Session")
     for name, file in {"Download labels": "labels.csv", "Download session file": "copy.nbmetaal"}.items():
         with lab.page.expect_download() as download:
             lab.click(name)
@@ -175,6 +176,16 @@ def test_traffic_is_small_and_holds_no_pool(lab, show):
         lab.press("n")
         expect(lab.figure).to_contain_text(f"{answers * 0.03:.2f}")
     assert sum(lab.received) / 5 < 10_000
+
+
+def test_the_dashboard_follows_a_running_cell(lab, show, tmp_path):
+    show(widget="nm.Workbench(session)", first="import os, time")
+    gate = tmp_path / "gate"
+    lab.start(f"while not os.path.exists({str(gate)!r}): session.tell(session.ask(), True); time.sleep(0.3)")
+    try:
+        expect(lab.figure).to_contain_text("Label-Random")
+    finally:
+        gate.touch()
 
 
 def test_a_race_plays_pauses_steps_and_follows_its_sliders(lab):
