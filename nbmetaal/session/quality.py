@@ -105,6 +105,7 @@ class Quality:
             trainer, pool, flags = self._trainer, self._pool, model.predictions(self._pool)
             training = self._rule(self._examples, pool, trainer.seed)
             trained = training.rows if model.trained is None else model.trained
+            trained = trained[pool.copies[trained] == 1]  # a repeated row will recur in new data too
             for held in filter(len, (trained[fold::FOLDS] for fold in range(FOLDS))):
                 blind = trainer.learner.fit(pool, training.without(held), trainer.target, trainer.seed)
                 flags[held] = blind.probabilities(pool.subset(held)) > model.threshold if blind else False
