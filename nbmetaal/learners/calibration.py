@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from nbmetaal.arrays import Bools, Floats
 from nbmetaal.learners.features import Features
@@ -15,9 +15,11 @@ COST = 8.0  # of an answer's loss, against the size of the weights
 # Later questions were chosen to go where an answer made the model unsure, so leaving it out in full overstates
 # how badly a new row fares.
 LEFT_OUT = 0.8
-MEAN_LOG_ODDS, MEAN_DOUBT = -3.0, 4.0  # a vague prior, for a row with the pool's mean margin
-SLOPE, SLOPE_DOUBT = 1.9, 0.2  # a firm one, for margins with a standard deviation of one
+LEVEL, LEVEL_DOUBT = -3.0, 4.0  # a vague prior for the log-odds of a row with the pool's mean margin
+SLOPE, SLOPE_DOUBT = 1.9, 0.2  # a firm one for the slope, where margins have a standard deviation of one
 LEAST_SLOPE = 0.05
+ERROR_RATES = 0.0, 0.04, 0.1
+EVIDENCE_OF_ERRORS = 4.5  # in log-likelihood; a surprising answer is more often news than a slip
 STEP, REACH = 0.05, 12  # thresholds are tried at these steps of log-odds, this far on either side of even
 
 
@@ -26,43 +28,47 @@ def sigmoid(log_odds: Floats) -> Floats:
     return 1 / (1 + np.exp(-np.maximum(log_odds, -80)))
 
 
-def fit_calibrated(regression: Logistic, weights: Floats, labels: Bools, typical: Features) -> tuple[Line, Floats]:
-    """A line whose margins are log-odds, and those that it would give the answered rows had it not seen them.
+class Calibrated(NamedTuple):
+    line: Line  # its margins are log-odds
+    unseen: Floats  # the log-odds of each answered row, had the fit not seen it
+    trust: Floats  # the chance that each answer is right
 
-    The answered rows are the regression's first, one for each of `labels`. `typical` is a sample of the pool.
+
+def fit_calibrated(regression: Logistic, weights: Floats, labels: Bools, typical: Features) -> Calibrated:
+    """Fit, then scale the margins to log-odds by the left-out margins of the answered rows (Platt scaling).
+
+    Those rows are the regression's first, one for each of `labels`. They lie in a narrow band, which
+    fixes the level well but says little of the slope; hence the slope's firm prior. `typical` is a
+    sample of the pool.
     """
     raw = regression.fit(COST * weights)
-    unseen = regression.left_out(COST * weights, len(labels), LEFT_OUT)
-    slope, offset = calibrate(unseen, labels, raw.margins(typical))
-    return Line(slope * raw.sparse, slope * raw.dense, slope * raw.bias + offset), slope * unseen + offset
-
-
-def calibrate(margins: Floats, labels: Bools, pool_margins: Floats) -> tuple[float, float]:
-    """The slope and offset that turn a margin into log-odds (Platt scaling).
-
-    `margins` must come from fits that did not see their rows. Rows that were asked lie in a narrow
-    band, which fixes the offset well but says little of the slope; hence the slope's firm prior.
-    """
-    mean, deviation = float(pool_margins.mean()), max(float(pool_margins.std()), 0.1)
-    design = np.column_stack([np.ones(len(margins)), margins - mean])
-    prior = np.array([MEAN_LOG_ODDS, SLOPE / deviation**0.5])
-    level, slope = _fit_line(design, labels, prior, np.array([MEAN_DOUBT, SLOPE_DOUBT]))
+    margins = raw.margins(typical)
+    mean, deviation = float(margins.mean()), max(float(margins.std()), 0.1)
+    design = np.column_stack([np.ones(len(labels)), regression.left_out(COST * weights, len(labels), LEFT_OUT) - mean])
+    prior = np.array([LEVEL, SLOPE / deviation**0.5])
+    _, errors, level, slope = max(_fit_curve(design, labels, prior, SLOPE_DOUBT, errors) for errors in ERROR_RATES)
     if slope < LEAST_SLOPE:  # unlucky answers must not turn the ranking over
-        level, slope = _fit_line(design, labels, np.array([MEAN_LOG_ODDS, LEAST_SLOPE]), np.array([MEAN_DOUBT, 1e-4]))
-    return float(slope), float(level - slope * mean)
+        _, _, level, slope = _fit_curve(design, labels, np.array([LEVEL, LEAST_SLOPE]), 1e-4, errors)
+    unseen = level + slope * design[:, 1]
+    trust = expit(np.where(labels, unseen, -unseen) - logit(errors))
+    return Calibrated(Line(slope * raw.sparse, slope * raw.dense, slope * (raw.bias - mean) + level), unseen, trust)
 
 
-def _fit_line(design: Floats, labels: Bools, prior: Floats, spread: Floats) -> Floats:
-    line, firmness = prior.copy(), spread**-2
+def _fit_curve(design: Floats, labels: Bools, prior: Floats, slope_doubt: float, errors: float) -> tuple[float, ...]:
+    """The log posterior, error rate, level and slope, if this share of the answers is wrong (Fisher scoring)."""
+    curve, firmness = prior.copy(), np.array([LEVEL_DOUBT, slope_doubt]) ** -2
     for _ in range(50):
-        chances = expit(design @ line)
-        hessian = (design.T * (chances * (1 - chances))) @ design + np.diag(firmness)
-        step = np.linalg.solve(hessian, design.T @ (chances - labels) + firmness * (line - prior))
+        positive = expit(design @ curve).clip(1e-9, 1 - 1e-9)
+        yes, rise = errors + (1 - 2 * errors) * positive, (1 - 2 * errors) * positive * (1 - positive)
+        pull = rise / (yes * (1 - yes))
+        information = (design.T * (rise * pull)) @ design + np.diag(firmness)
+        step = np.linalg.solve(information, design.T @ ((yes - labels) * pull) + firmness * (curve - prior))
         largest = np.abs(design @ step).max(initial=0)
-        line -= step / max(1, largest / 2)
-        if largest < 1e-3:
+        curve -= step / max(1, largest / 2)
+        if largest < 1e-2:
             break
-    return line
+    posterior = np.log(np.where(labels, yes, 1 - yes)).sum() - firmness @ (curve - prior) ** 2 / 2
+    return posterior - EVIDENCE_OF_ERRORS * (errors > 0), errors, *curve.tolist()
 
 
 class Cut(NamedTuple):

@@ -97,13 +97,13 @@ class DefaultModel(Model):
         regression = Logistic(rows, np.concatenate([labels, np.zeros(len(assumed), dtype=bool), outside_labels]))
         typical = self._rows[order[:TYPICAL_ROWS]]
 
-        # A first fit, which hardly leans on the assumed negatives, says which of them to believe.
+        # A first fit, which hardly leans on the assumed negatives, says which of them and of the answers to believe.
         weights, doubtful = np.ones(len(rows)), slice(len(answered), len(self.trained))
         weights[doubtful] = UNVETTED
-        self._line, unseen = fit_calibrated(regression, weights, labels, typical)
-        if len(assumed):
-            weights[doubtful] = VETTED * (1 - sigmoid(self._line.margins(rows)[doubtful])) ** 4
-            self._line, unseen = fit_calibrated(regression, weights, labels, typical)
+        first = fit_calibrated(regression, weights, labels, typical)
+        weights[: len(answered)] = first.trust
+        weights[doubtful] = VETTED * (1 - sigmoid(first.line.margins(rows)[doubtful])) ** 4
+        self._line, unseen, _ = fit_calibrated(regression, weights, labels, typical)
 
         log_odds = self._line.margins(self._rows)
         self.scores = sigmoid(log_odds)

@@ -1,0 +1,157 @@
+"""The default policy and learner: against the paper's, with each ingredient removed, and in harder conditions.
+
+Their constants were chosen on seeds from 100 up, on other intents than these, and on Kitchenham's review.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from nbmetaal import policies
+from nbmetaal.experiments.grids import Experiment, grid
+from nbmetaal.experiments.mbcb_grids import DATA
+from nbmetaal.experiments.natural import CLINC_FILE, REVIEWS, natural_problem
+from nbmetaal.experiments.protocol import CHECKPOINTS, SKEWS, TARGETS, Problem, f1_auc, nads_problem, simulate
+from nbmetaal.learners import BagOfWords, Default, Model, SentenceEncoder, Training
+from nbmetaal.policies import Auto
+from nbmetaal.pool import Pool
+
+MINILM = SentenceEncoder("sentence-transformers/all-MiniLM-L6-v2")
+# Every fifteenth in alphabetical order.
+INTENTS = (
+    "accept_reservations",
+    "cancel",
+    "credit_score",
+    "freeze_account",
+    "international_fees",
+    "next_song",
+    "pto_request_status",
+    "roll_dice",
+    "thank_you",
+    "uber",
+)
+
+
+@dataclass(frozen=True)
+class _CountingPositives(Auto):
+    """Rewards every positive alike, as MB-CB does."""
+
+    def surprise(self, chance: Any) -> Any:
+        return np.ones_like(chance)
+
+
+@dataclass(frozen=True)
+class _EvenThreshold(Default):
+    def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
+        if model := super().fit(pool, training, target, seed):
+            model.threshold = 0.5
+        return model
+
+
+def _without(arm: str) -> Auto:
+    return Auto([other for other in Auto().arms if getattr(other, "name", None) != arm])
+
+
+RIVALS = {
+    "Defaults": (Auto(), Default()),
+    "MB-CB": (policies.MBCB(), BagOfWords()),
+    "Label-Active": (policies.LabelActive(), BagOfWords()),
+}
+ABLATIONS = {
+    "MB-CB, default learner": (policies.MBCB(), Default()),
+    "Uncertainty, default learner": (policies.Single(batch=50), Default()),
+    "Auto, paper's learner": (Auto(), BagOfWords()),
+    "No search": (_without("Search-Target"), Default()),
+    "No writing": (_without("Generate-Positive"), Default()),
+    "No surprise": (_CountingPositives(), Default()),
+    "No forgetting": (Auto(memory=1), Default()),
+    "No word vectors": (Auto(), Default(dense=False)),
+    "No context": (Auto(), Default(context=False)),
+    "No assumed negatives": (Auto(), Default(assumed=0)),
+    "No threshold": (Auto(), _EvenThreshold()),
+}
+SET_UPS = RIVALS | ABLATIONS | {"Sentence-transformer": (Auto(), Default(MINILM))}
+
+# Neighbouring cells differ only in their policy.
+_headlines = lru_cache(maxsize=1)(nads_problem)
+_natural = lru_cache(maxsize=1)(natural_problem)
+
+
+def _run(problem: Problem, name: str, seed: int, budget: float, error_rate: float = 0.0) -> dict[str, float]:
+    policy, learner = SET_UPS[name]
+    curve, session = simulate(
+        problem,
+        budget=budget,
+        seed=seed,
+        checkpoints=CHECKPOINTS if isinstance(policy, Auto) else None,
+        error_rate=error_rate,
+        policy=policy,
+        learner=learner,
+    )
+    writing = sum(past.cost for past in session.history.rounds if past.kind == "generate")
+    return {"f1_auc": f1_auc(curve, budget), "f1": 100 * curve["f1"].iloc[-1], "spent_writing": writing}
+
+
+def on_headlines(seed: int, topic: str, skew: int, policy: str, budget: float, condition: str = "") -> dict[str, float]:
+    """One run of the paper's protocol, with the headlines that workers really found."""
+    problem = _headlines(topic, skew, seed, grouped=condition == "grouped")
+    problem.pool.root.may_cache = True  # the corpus is public, and embedding it takes long
+    return _run(problem, policy, seed, budget, error_rate=0.1 if condition == "errors" else 0.0)
+
+
+def on_natural_class(seed: int, data: str, policy: str, budget: float) -> dict[str, float]:
+    return _run(_natural(data, seed), policy, seed, budget)
+
+
+_CHEAP: dict[str, Any] = {"seed": [0], "topic": ["health"], "skew": [9]}
+HEADLINES = Experiment(
+    "auto",
+    "The defaults against MB-CB and Label-Active, on the paper's protocol",
+    grid(seed=range(3), topic=TARGETS, skew=SKEWS, policy=RIVALS),
+    on_headlines,
+    {"budget": 100},
+    DATA,
+    check=grid(**_CHEAP, policy=["Defaults"]),
+)
+TRANSFORMER = Experiment(
+    "auto-transformer",
+    "The same with all-MiniLM-L6-v2; it needs the transformers extra",
+    grid(seed=range(3), topic=TARGETS, skew=SKEWS, policy=["Sentence-transformer"]),
+    on_headlines,
+    {"budget": 100},
+    DATA,
+    check=grid(**_CHEAP, policy=["Sentence-transformer"]),
+)
+ABLATION = Experiment(
+    "auto-ablation",
+    "The defaults with another policy, another learner, or one ingredient less",
+    grid(seed=range(3), topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", *ABLATIONS]),
+    on_headlines,
+    {"budget": 100},
+    DATA,
+    check=grid(**_CHEAP, policy=["Auto, paper's learner"]),
+)
+STRESS = Experiment(
+    "auto-stress",
+    "The defaults and MB-CB with a story-grouped split, and with one answer in ten wrong",
+    grid(
+        seed=range(3), condition=("grouped", "errors"), topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", "MB-CB"]
+    ),
+    on_headlines,
+    {"budget": 100},
+    DATA,
+    check=grid(seed=[0], condition=["errors"], topic=["health"], skew=[9], policy=["MB-CB"]),
+)
+NATURAL = Experiment(
+    "auto-natural",
+    "The defaults against MB-CB on CLINC150's intents and on literature screening",
+    grid(seed=range(3), data=[*INTENTS, *REVIEWS], policy=["Defaults", "MB-CB"]),
+    on_natural_class,
+    {"budget": 15},
+    [CLINC_FILE, *(f"{review}.csv" for review in REVIEWS)],
+    check=grid(seed=[0], data=INTENTS[:1], policy=["Defaults", "MB-CB"]),
+)
