@@ -5,6 +5,7 @@ Their constants were chosen on seeds from 100 up, on other intents than these, a
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -17,6 +18,8 @@ from nbmetaal.experiments.mbcb_grids import DATA
 from nbmetaal.experiments.natural import CLINC_FILE, REVIEWS, natural_problem
 from nbmetaal.experiments.protocol import CHECKPOINTS, SKEWS, TARGETS, Problem, f1_auc, nads_problem, simulate
 from nbmetaal.learners import BagOfWords, Default, Model, SentenceEncoder, Training
+from nbmetaal.learners.default import DefaultModel
+from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.policies import Auto
 from nbmetaal.pool import Pool
 
@@ -47,8 +50,8 @@ class _CountingPositives(Auto):
 @dataclass(frozen=True)
 class _EvenThreshold(Default):
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
-        if model := super().fit(pool, training, target, seed):
-            model.threshold = 0.5
+        if isinstance(model := super().fit(pool, training, target, seed), DefaultModel):
+            model.threshold = model.boundary = 0.5
         return model
 
 
@@ -107,6 +110,19 @@ def on_natural_class(seed: int, data: str, policy: str, budget: float) -> dict[s
     return _run(_natural(data, seed), policy, seed, budget)
 
 
+def keeping_a_least(seed: int, data: str, budget: float) -> list[dict[str, Any]]:
+    """The precision and recall on the test set when a least one is asked for, after one run of the defaults."""
+    topic, _, skew = data.partition(" 1:")
+    problem = _headlines(topic, int(skew), seed) if skew else _natural(data, seed)
+    _, session = simulate(problem, budget=budget, seed=seed, checkpoints=[1])
+    training, rows = Auto().training(session.history.trainable(), problem.pool, seed), []
+    for measure, least in itertools.product(("precision", "recall"), (0.7, 0.9)):
+        option: dict[str, Any] = {f"min_{measure}": least}
+        flagged = DefaultModel(Default(**option), problem.pool, training, seed).predictions(problem.test)
+        rows.append({"measure": measure, "least": least} | confusion_scores(problem.test_truth, flagged))
+    return rows
+
+
 _CHEAP: dict[str, Any] = {"seed": [0], "topic": ["health"], "skew": [9]}
 HEADLINES = Experiment(
     "auto",
@@ -154,4 +170,13 @@ NATURAL = Experiment(
     {"budget": 15},
     [CLINC_FILE, *(f"{review}.csv" for review in REVIEWS)],
     check=grid(seed=[0], data=INTENTS[:1], policy=["Defaults", "MB-CB"]),
+)
+LEAST = Experiment(
+    "auto-least",
+    "Whether min_precision and min_recall hold on fresh data",
+    grid(seed=[0], data=[*(f"{topic} 1:{skew}" for skew in (9, 99) for topic in TARGETS), *INTENTS, *REVIEWS]),
+    keeping_a_least,
+    {"budget": 15},
+    [*DATA, *NATURAL.data],
+    check=grid(seed=[0], data=INTENTS[:1]),
 )

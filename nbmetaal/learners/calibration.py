@@ -81,7 +81,9 @@ class Cut(NamedTuple):
     prevalence: float
 
 
-def choose_cut(log_odds: Floats, copies: Floats, min_precision: float | None, min_recall: float | None) -> Cut:
+def choose_cut(
+    log_odds: Floats, copies: Floats, min_precision: float | None = None, min_recall: float | None = None
+) -> Cut:
     """The cut with the best expected F1, or the best that keeps a least precision or recall."""
     steps = round(2 * REACH / STEP)
     step = np.clip((REACH - log_odds) / STEP, 0, steps - 1).astype(np.intp)
@@ -91,10 +93,15 @@ def choose_cut(log_odds: Floats, copies: Floats, min_precision: float | None, mi
     f1, precision, recall = 2 * hits / (flagged + total), hits / np.maximum(flagged, 1e-9), hits / total
     merit = f1
     if min_precision is not None:
-        merit = np.where(precision >= min_precision, 1 + recall, precision)
+        merit = np.where(precision >= _with_margin(min_precision), 1 + recall, precision)
     if min_recall is not None:
-        merit = np.where(recall >= min_recall - 1e-6, 1 + precision, recall)
+        merit = np.where(recall >= _with_margin(min_recall) - 1e-6, 1 + precision, recall)
     best = np.flatnonzero(merit == merit.max())
     at = best[len(best) // 2]  # the middle of a gap between the classes
     threshold = expit(REACH - (at + 1) * STEP) if at < steps - 1 else 0.0
     return Cut(*map(float, (threshold, f1[at], precision[at], recall[at], total / flagged[-1])))
+
+
+def _with_margin(least: float) -> float:
+    """What to aim for: 0.81 for 0.7, and 0.97 for 0.9. A model knows too little of the rows far from its questions."""
+    return float(expit(logit(least) + 0.3 + 0.4 * max(logit(least), 0)))

@@ -108,7 +108,10 @@ class DefaultModel(Model):
         log_odds = self._line.margins(self._rows)
         self.scores = sigmoid(log_odds)
         log_odds[answered] = unseen  # new data will not have been trained on
-        self.cut = choose_cut(log_odds, pool.copies, learner.min_precision, learner.min_recall)
+        self.cut = choose_cut(log_odds, pool.copies)
+        self.boundary = self.cut.threshold  # where questions teach most, whatever the user wants flagged
+        if learner.min_precision or learner.min_recall:
+            self.cut = choose_cut(log_odds, pool.copies, learner.min_precision, learner.min_recall)
         self.threshold = self.cut.threshold
 
     @cached_property

@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
+from sklearn.utils.extmath import randomized_svd
 
 from nbmetaal.arrays import Floats, Ints
 from nbmetaal.pool import Pool, TablePool, TextPool, fold
@@ -83,6 +84,8 @@ def unit_rows(matrix: Floats) -> Floats:
 
 def principal_axes(centred: Floats, width: int) -> Floats:
     """As columns, the directions in which the rows vary most."""
+    if centred.shape[1] > 1024:  # the exact way is cubic in the number of columns
+        return randomized_svd(centred, width, n_iter=2, random_state=0)[2].T
     return np.linalg.eigh((centred.T @ centred).astype(float))[1][:, : -width - 1 : -1].astype(np.float32)
 
 

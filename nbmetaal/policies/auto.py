@@ -13,6 +13,7 @@ import numpy as np
 from nbmetaal.arrays import Floats, Ints
 from nbmetaal.journal import Example, Round
 from nbmetaal.learners import Default, Training
+from nbmetaal.learners.default import DefaultModel
 from nbmetaal.policies.base import Policy, require_count
 from nbmetaal.pool import Pool, TextPool, prepare
 from nbmetaal.primitives import AddRandomNeg, GeneratePositive, LabelActive, LabelRandom, Primitive
@@ -54,6 +55,16 @@ class SearchTarget(Primitive):
 
 
 @dataclass(frozen=True)
+class LabelBoundary(LabelActive):
+    """Label-Active at the cut of best F1, also where a least precision or recall has moved the threshold."""
+
+    def choose(self, state: State, count: int) -> Ints:
+        if isinstance(state.model, DefaultModel):
+            return state.best(-np.abs(state.model.scores - state.model.boundary), count)
+        return super().choose(state, count)
+
+
+@dataclass(frozen=True)
 class Auto(Policy):
     """A bandit over primitives whose reward is surprise: a positive counts as far as the model missed it.
 
@@ -69,7 +80,7 @@ class Auto(Policy):
     20
     """
 
-    arms: Sequence[Primitive] = (LabelActive(), SearchTarget(), GeneratePositive(), LabelRandom())
+    arms: Sequence[Primitive] = (LabelBoundary(), SearchTarget(), GeneratePositive(), LabelRandom())
     _: KW_ONLY
     batch: int = 250
     memory: float = 0.7

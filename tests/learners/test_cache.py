@@ -1,0 +1,125 @@
+"""The feature cache, and the sentence encoder that shares it."""
+
+import os
+import sys
+import types
+
+import numpy as np
+import pytest
+
+import nbmetaal as nm
+from nbmetaal.learners import Default, SentenceEncoder, cache, sentence_encoder, spaces
+from tests.support import FRAUD, TARGET, drive, oracle_for, tickets
+
+TEXTS, TRUTH = tickets()
+LABELS = dict(enumerate(TRUTH[:30].tolist()))
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("NBMETAAL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(spaces, "CACHED_FROM", 0)
+    return cache.cache_folder()
+
+
+def scores(path, texts=TEXTS, **settings):
+    with nm.Session(texts, path, labels=LABELS, **settings) as session:
+        return session.fitted().scores.tolist()
+
+
+def test_reopening_reads_the_same_features_back(path, monkeypatch):
+    first = scores(path)
+    monkeypatch.setattr(spaces, "count_words", None)
+    assert scores(path) == first
+
+
+def test_other_texts_are_not_served_from_the_cache(path):
+    scores(path)
+    changed = [*TEXTS[:-1], "stolen fraud scam thief"]
+    assert scores(path, changed) == scores(None, changed)
+
+
+def test_a_session_in_memory_or_a_cache_turned_off_writes_nothing(path, folder, monkeypatch):
+    scores(None)
+    monkeypatch.setenv("NBMETAAL_CACHE", "off")
+    scores(path)
+    assert not folder.exists()
+    assert nm.learners.clear_cache() == 0
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX permissions")
+def test_is_private_and_clears_only_its_own_files(path, folder):
+    scores(path)
+    (file,) = folder.iterdir()
+    assert file.stat().st_mode & 0o077 == folder.stat().st_mode & 0o077 == 0
+    (folder / "notes.txt").write_text("mine")
+    size = file.stat().st_size
+    assert nm.learners.clear_cache() == size
+    assert [file.name for file in folder.iterdir()] == ["notes.txt"]
+
+
+def test_the_least_recently_used_goes_first(folder, monkeypatch):
+    monkeypatch.setattr(cache, "LIMIT", 25_000)
+    computed = []
+    for name in (b"a", b"b", b"a", b"c", b"a", b"b"):
+        cache.remembered(name, lambda name=name: computed.append(name) or {"x": np.zeros(10_000, np.uint8)})
+        for file in folder.iterdir():
+            os.utime(file, (0, file.stat().st_mtime - 10))
+        assert sum(file.stat().st_size for file in folder.iterdir()) <= 25_000
+    assert computed == [b"a", b"b", b"c", b"b"]
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:999], lambda data: b"", lambda data: data[:-9999] + data[:9999]])
+def test_a_damaged_file_is_made_again(path, folder, damage):
+    first = scores(path)
+    (file,) = folder.iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert scores(path) == first
+
+
+def test_a_folder_that_cannot_be_made_does_no_harm(path, folder):
+    folder.parent.write_text("a file in the way")
+    assert scores(path) == scores(None)
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    """Stands in for sentence-transformers, and lists the texts that it was given."""
+    seen = []
+
+    class SentenceTransformer:
+        def __init__(self, name):
+            if name != "tiny":
+                raise OSError("no such model")
+
+        def encode(self, texts, **options):
+            seen.extend(texts)
+            return np.array([[any(word in text for word in FRAUD), len(text) / 100] for text in texts])
+
+    module = types.SimpleNamespace(SentenceTransformer=SentenceTransformer)
+    monkeypatch.setitem(sys.modules, "sentence_transformers", module)
+    yield seen
+    sentence_encoder._load.cache_clear()
+    sentence_encoder._encode_one.cache_clear()
+
+
+def test_a_sentence_encoder_embeds_the_pool_once_and_is_never_loaded_from_a_file(path, embedded):
+    learner = Default(SentenceEncoder("tiny"))
+    with nm.Session(TEXTS, path, target=TARGET, learner=learner) as session:
+        session.add("a forged cheque", True)
+        drive(session, oracle_for(TRUTH), 30)
+        assert session.model().predict(["a thief", "late invoice"]).tolist() == [True, False]
+    nm.Session(TEXTS, path, learner=learner).close()
+    assert len(embedded) == len(set(embedded)) > len(TEXTS)
+    with pytest.raises(ValueError, match="Pass learner= again"):
+        nm.Session(TEXTS, path)
+    with pytest.raises(ValueError, match="SentenceEncoder"):
+        Default("tiny")
+
+
+def test_a_missing_model_or_extra_is_named(embedded, monkeypatch):
+    with pytest.raises(OSError, match="'huge' could not be loaded"):
+        nm.Session(TEXTS, None, learner=Default(SentenceEncoder("huge")))
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    with pytest.raises(ValueError, match="pip install sentence-transformers"):
+        nm.Session(TEXTS, None, learner=Default(SentenceEncoder("tiny")))

@@ -1,0 +1,198 @@
+"""The default learner, as a user meets it."""
+
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.model_selection import cross_val_score
+
+import nbmetaal as nm
+from nbmetaal.learners import Default, text_encoder
+from tests.support import TARGET, blobs, oracle_for, tickets
+
+
+def labelled(data, truth, count, **settings):
+    return nm.Session(data, None, labels={row: bool(truth[row]) for row in range(count)}, **settings)
+
+
+def overlapping(size, seed):
+    """One row in twenty is positive, and the classes overlap."""
+    rng = np.random.default_rng(seed)
+    truth = rng.random(size) < 0.05
+    return rng.normal(size=(size, 4)) + 1.3 * truth[:, None], truth
+
+
+def mixed(size=200):
+    numbers, truth = blobs(size)
+    table = pd.DataFrame({"amount": numbers[:, 0], "age": numbers[:, 1], "plan": np.where(truth, "gold", "basic")})
+    table.loc[::7, "amount"] = np.nan
+    return table, truth
+
+
+@pytest.mark.parametrize("kind", ["text", "array", "sparse", "table"])
+def test_the_estimator_agrees_with_the_session_and_survives_pickling(kind):
+    data, truth = {"text": tickets, "table": mixed}.get(kind, blobs)(200)
+    data = sparse.csr_matrix(data) if kind == "sparse" else data
+    session = labelled(data, truth, 40, **({"features": list(data)} if kind == "table" else {}))
+    model, table = pickle.loads(pickle.dumps(session.model())), session.table()
+    assert model.classes_.tolist() == [False, True]
+    assert model.predict_proba(data)[40:, 1] == pytest.approx(table["probability"][40:].to_numpy(), abs=1e-4)
+    assert (model.predict(data) == (model.predict_proba(data)[:, 1] > model.threshold_)).all()
+    assert model.score(data, truth) > 0.9
+
+
+def test_the_model_works_in_a_new_process_and_leaves_logging_alone(tmp_path):
+    (tmp_path / "model").write_bytes(pickle.dumps(labelled(*tickets(), 40).model()))
+    script = (
+        "import logging, pickle, sys; model = pickle.load(open(sys.argv[1], 'rb'));"
+        "print(model.predict(['my card was stolen by a swindler', 'late delivery']), logging.root.handlers)"
+    )
+    run = subprocess.run([sys.executable, "-c", script, tmp_path / "model"], capture_output=True, text=True)
+    assert run.stdout.strip() == "[ True False] []", run.stderr
+
+
+def test_words_that_the_pool_lacks_have_a_meaning():
+    model = labelled(*tickets(), 60).model()
+    robbery, parcel = model.predict_proba(["robbery theft criminal", "parcel shipping postage"])[:, 1]
+    assert robbery > 2 * parcel
+
+
+def test_the_model_takes_a_frame_a_series_missing_cells_and_no_rows():
+    texts, truth = tickets()
+    table = pd.DataFrame({"note": "stolen fraud scam", "body": texts})
+    model = labelled(table, truth, 40, text="body").model()
+    assert model.predict(table).tolist() == model.predict(table["body"]).tolist() == model.predict(texts).tolist()
+    assert np.isfinite(model.predict_proba([None, "", np.nan, "?!"])).all()
+    assert model.predict([]).shape == (0,)
+    with pytest.raises(ValueError, match="list of texts"):
+        model.predict("one text")
+    with pytest.raises(ValueError, match="body"):
+        model.predict(table.rename(columns={"body": "other"}))
+
+
+def test_the_model_can_be_cross_validated():
+    texts, truth = tickets()
+    assert cross_val_score(labelled(texts, truth, 40).model(), texts, truth, cv=2, scoring="f1").min() > 0.9
+
+
+def test_a_subset_learns_nothing_from_the_rest_of_its_root():
+    texts, truth = tickets(200)
+    root = nm.prepare(texts)
+    part, alone = (labelled(data, truth, 40).fitted() for data in (root.subset(range(100)), texts[:100]))
+    expected = alone.estimator().predict_proba(texts[100:])[:, 1]
+    assert part.probabilities(root.subset(range(100, 200))) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_full_vocabulary_reads_new_texts_as_it_read_the_pool(monkeypatch):
+    for module in (text_encoder, nm.learners.spaces):
+        monkeypatch.setattr(module, "VOCABULARY", 40)
+    texts, truth = tickets()
+    model = labelled(texts, truth, 40).fitted()
+    assert model.estimator().predict_proba(texts)[:, 1] == pytest.approx(model.scores, abs=1e-4)
+
+
+@pytest.fixture(scope="module")
+def answers():
+    """Actively chosen, so far richer in positives than the pool."""
+    data, truth = overlapping(6000, 0)
+    session = nm.Session(data, None)
+    session.run(oracle_for(truth), tasks=300, progress=False)
+    labels = session.labels()
+    assert labels["label"].mean() > 0.2
+    return session.pool, dict(zip(labels["row"].tolist(), labels["label"].tolist(), strict=True))
+
+
+def test_probabilities_and_threshold_suit_the_pool_and_not_the_answers(answers):
+    model = nm.Session(answers[0], None, labels=answers[1]).model()
+    data, truth = overlapping(20_000, 1)
+    chances = model.predict_proba(data)[:, 1]
+    assert chances.mean() == pytest.approx(truth.mean(), rel=0.3)
+
+    def f1(threshold):
+        return 2 * (truth & (chances > threshold)).sum() / (truth.sum() + (chances > threshold).sum())
+
+    assert f1(model.threshold_) > max(map(f1, np.linspace(0.05, 0.95, 19))) - 0.04
+
+
+@pytest.mark.parametrize("measure", ["precision", "recall"])
+def test_a_least_precision_or_recall_holds_on_fresh_data(answers, measure):
+    session = nm.Session(answers[0], None, labels=answers[1], learner=Default(**{f"min_{measure}": 0.85}))
+    scores = session.score(*overlapping(20_000, 1))
+    assert scores[measure] >= 0.85
+    assert scores["f1"] > 0.15
+    assert session.ask() == nm.Session(answers[0], None, labels=answers[1]).ask()
+
+
+def test_a_very_wide_array_is_reduced():
+    data, truth = blobs(100)
+    data = data @ np.random.default_rng(0).normal(size=(4, 5000))
+    assert labelled(data, truth, 40).model().score(data, truth) > 0.9
+
+
+def test_the_boundary_can_bend():
+    data = np.random.default_rng(0).normal(size=(2000, 2))
+    truth = np.hypot(*data.T) < 0.8
+    assert labelled(data[:1000], truth, 150).score(data[1000:], truth[1000:])["f1"] > 0.85
+
+
+@pytest.mark.parametrize(
+    ("positive", "negative", "gap"),
+    [
+        ("盗刷 诈骗 被偷 冒用", "发票 快递 退款 密码 地址 尺寸", ""),
+        ("احتيال سرقة اختراق تزوير", "فاتورة توصيل استرداد عنوان مقاس لون", " "),
+        ("😡 🚨 🔥 💀", "😀 🎉 🍕 🌷 🐶 🚲", ""),
+    ],
+)
+def test_learns_in_any_script(positive, negative, gap):
+    rng = np.random.default_rng(0)
+    truth = rng.random(300) < 0.2
+    texts = [gap.join(rng.choice((positive if yes else negative).split(), 4)) for yes in truth]
+    assert labelled(texts[:150], truth, 40).score(texts[150:], truth[150:])["f1"] > 0.95
+
+
+@pytest.mark.parametrize(
+    "data",
+    [["a", "b"], ["?!", "...", "--"], ["a b", "b a", "a  b a b"], ["x" * 50_000, "\ud83d y", "z"], np.eye(3)[:, :1]],
+    ids=["two rows", "no words", "same words", "odd words", "one column"],
+)
+def test_degenerate_pools_give_finite_probabilities(data):
+    session = nm.Session(data, None, target="anything", labels={0: True, 1: False})
+    session.ask()
+    assert np.isfinite(session.model().predict_proba(data)).all()
+
+
+def test_a_few_wrong_answers_are_outvoted():
+    texts, truth = tickets(1500, 0.1)
+    told = truth ^ (np.random.default_rng(0).random(len(truth)) < 0.1)
+    model = labelled(texts, told, 600).fitted()
+    assert (model.predictions(model.pool)[600:] == truth[600:]).mean() > 0.98
+
+
+def test_own_embeddings_are_used_beside_the_text():
+    vectors, truth = blobs(300)
+    texts = [f"item {row}" for row in range(300)]
+    session = labelled(texts, truth, 60, embeddings=vectors, target=TARGET)
+    session.add("one more item", True)
+    session.ask()
+    assert (session.table()["prediction"] == truth).mean() > 0.9
+    model = session.model()
+    assert (model.predict(texts, embeddings=vectors) == truth).mean() > 0.9
+    with pytest.warns(UserWarning, match="embeddings="):
+        assert model.predict(texts).shape == (300,)
+    with pytest.raises(ValueError, match="shape"):
+        model.predict(texts, embeddings=vectors[:5])
+    with pytest.raises(ValueError, match="finite"):
+        nm.Session(texts, None, embeddings=np.where(vectors > 3, np.nan, vectors))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"min_recall": 90}, {"min_precision": 0}, {"min_recall": 0.9, "min_precision": 0.9}, {"assumed": -1}],
+)
+def test_refuses_senseless_options(options):
+    with pytest.raises(ValueError, match=r"recall|assumed"):
+        Default(**options)

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from nbmetaal.learners import logistic
+from nbmetaal.learners.features import Features
+from nbmetaal.learners.logistic import Logistic
+from nbmetaal.learners.word_vectors import _byte_pair_model, tokens
+
+rng = np.random.default_rng(0)
+ROWS = Features(
+    sparse.random(150, 600, 0.01, "csr", np.float32, rng), (rng.normal(size=(150, 8)) / 3).astype(np.float32)
+)
+LABELS = ROWS.dense[:, 0] + rng.normal(size=150) / 5 > 0.2
+COSTS = rng.uniform(1, 8, 150)
+
+
+def test_reaches_the_optimum_that_scikit_learn_finds():
+    joined = sparse.hstack([ROWS.sparse, ROWS.dense, np.full((150, 1), logistic.BIAS_SCALE)])
+    peer = LogisticRegression(fit_intercept=False, tol=1e-8, max_iter=1000).fit(joined, LABELS, COSTS)
+    assert Logistic(ROWS, LABELS).fit(COSTS).margins(ROWS) == pytest.approx(peer.decision_function(joined), abs=0.1)
+
+
+def test_left_out_margins_are_near_those_of_real_refits():
+    regression = Logistic(ROWS, LABELS)
+    seen = regression.fit(COSTS).margins(ROWS)[:30]
+    refits = [Logistic(ROWS, LABELS).fit(COSTS * (np.arange(150) != row)).margins(ROWS)[row] for row in range(30)]
+    assert np.abs(regression.left_out(COSTS, 30) - refits).mean() < 0.25 * np.abs(seen - refits).mean()
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"), [("health", "▁health"), ("llama", "▁ll ama"), ("🦙", "▁ <0xF0> <0x9F> <0xA6> <0x99>")]
+)
+def test_words_split_into_the_vocabulary_s_tokens(word, expected):
+    assert tokens(word) == [_byte_pair_model()[0][name] for name in expected.split()]

@@ -1,0 +1,104 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+import nbmetaal as nm
+from nbmetaal.policies import Auto
+from nbmetaal.primitives import GenerateNegate, GeneratePositive, LabelRandom
+from tests.support import TARGET, drive, oracle_for, tickets
+
+TEXTS, TRUTH = tickets(1000, 0.02)
+POOL, TEST = nm.prepare(TEXTS), tickets(1000, 0.02, seed=1)
+NO_WRITING = nm.Prices(generate=None)
+
+
+def run(steps, oracle=None, **settings):
+    session = nm.Session(POOL, None, **settings)
+    return session, drive(session, oracle or oracle_for(TRUTH), steps)
+
+
+def test_the_description_finds_a_rare_positive_within_the_first_few_questions():
+    _, asked = run(3, target="theft and swindles")
+    assert TRUTH[[task.row for task in asked]].any()
+    assert "description" in asked[0].reason
+
+
+@pytest.mark.parametrize("target", [TARGET, "", "late delivery"])
+def test_learns_a_rare_class_with_a_good_a_missing_or_a_misleading_target(target):
+    session, asked = run(50, target=target)
+    assert session.score(*TEST)["f1"] > 0.8
+    if target != TARGET:
+        assert [task.source for task in asked[:20]].count("Search-Target") <= 10
+
+
+def test_a_misleading_target_gives_way_also_where_nobody_writes():
+    _, asked = run(40, lambda task: False, target="late delivery", prices=NO_WRITING)
+    assert Counter(task.source for task in asked[10:])["Label-Random"] >= 15
+
+
+def test_writes_less_when_writing_is_dear_or_repeats_itself():
+    def written(oracle=None, **settings):
+        return sum(task.kind == "generate" for task in run(60, oracle, **settings)[1])
+
+    def parrot(task):
+        return "stolen card" if task.kind == "generate" else bool(TRUTH[task.row])
+
+    assert written(prices=nm.Prices(generate=3)) < written()
+    assert written(parrot) < written()
+
+
+def test_the_unit_of_the_prices_does_not_matter():
+    _, dollars = run(40, target=TARGET)
+    _, seconds = run(40, target=TARGET, prices=nm.Prices(label=3, generate=15))
+    assert [(task.kind, task.row) for task in seconds] == [(task.kind, task.row) for task in dollars]
+
+
+def test_every_round_takes_the_lowest_bound_says_why_and_leaves_time_to_refit():
+    session, _ = run(200, target=TARGET, policy=Auto(batch=12))
+    for past in session.history.rounds:
+        arms = past.numbers["arms"]
+        assert past.arm == min(arms, key=lambda name: arms[name]["bound"])
+        assert f"{arms[past.arm]['estimate']:.2f}" in past.reason
+        assert 0 < past.lag < len(past.slots) <= 12
+    assert len(session.history.rounds[0].slots) == 5
+
+
+def test_a_positive_that_the_model_foresaw_earns_little():
+    texts, truth = tickets(300, 0.5)
+    session = nm.Session(texts, None, policy=Auto([LabelRandom()]))
+    drive(session, oracle_for(truth), 100)
+    first, last = (session.history.rounds[at] for at in (0, -2))
+    assert last.outcome["surprise"] / last.positives < 0.3 * first.outcome["surprise"] / first.positives
+
+
+def test_an_arm_that_dries_up_is_left():
+    class Lucky(LabelRandom):
+        name = "Lucky"
+
+        def choose(self, state, count):
+            return state.best(TRUTH + np.zeros(len(TRUTH)), count)
+
+    session, _ = run(80, policy=Auto([Lucky(), GeneratePositive()]), prices=nm.Prices(generate=0.3))
+    arms = [past.arm for past in session.history.rounds]
+    assert arms[:2] == ["Lucky", "Lucky"]
+    assert "Generate-Positive" in arms
+
+
+@pytest.mark.parametrize("learner", [nm.learners.BagOfWords(), LinearSVC(), DecisionTreeClassifier()], ids=repr)
+def test_finds_the_positives_with_other_learners(learner):
+    session, _ = run(100, target=TARGET, learner=learner)
+    assert session.labels().dropna(subset="row")["label"].sum() >= 10
+
+
+def test_the_default_learner_serves_the_paper_s_policy():
+    session, _ = run(60, policy=nm.policies.MBCB(batch=10))
+    assert session.score(*TEST)["f1"] > 0.6
+
+
+@pytest.mark.parametrize("options", [{"arms": []}, {"arms": [GenerateNegate()]}, {"batch": 0}, {"memory": 2}])
+def test_refuses_senseless_options(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        Auto(**options)
