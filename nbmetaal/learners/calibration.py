@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from nbmetaal.arrays import Bools, Floats
+from nbmetaal.arrays import Bools, Floats, Ints
 from nbmetaal.learners.features import Features
 from nbmetaal.learners.logistic import Line, Logistic
 
@@ -82,7 +82,7 @@ class Cut(NamedTuple):
 
 
 def choose_cut(
-    log_odds: Floats, copies: Floats, min_precision: float | None = None, min_recall: float | None = None
+    log_odds: Floats, copies: Ints, min_precision: float | None = None, min_recall: float | None = None
 ) -> Cut:
     """The cut with the best expected F1, or the best that keeps a least precision or recall."""
     steps = round(2 * REACH / STEP)
