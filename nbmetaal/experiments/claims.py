@@ -156,3 +156,38 @@ def transfer(table: pd.DataFrame) -> Claims:
             for rival in ("LSA", "T-ALBL")
         ]
     )
+
+
+def defaults(headlines: pd.DataFrame, natural: pd.DataFrame, ablation: pd.DataFrame, stress: pd.DataFrame) -> Claims:
+    """Our own claims for `Auto` and the default learner, held to the same test."""
+
+    def ahead(statement: str, table: pd.DataFrame, rival: str, by: str) -> Claim:
+        return judge(statement, "", leads(table, "f1_auc", "Defaults", rival, by=by), "")
+
+    def over(statement: str, part: str) -> Claim:
+        rivals = [name for name in ablation["policy"].unique() if part in name]
+        return judge(statement, "", {rival: _ahead(ablation, "Defaults", rival) for rival in rivals}, "")
+
+    return Claims(
+        [
+            ahead("The defaults beat MB-CB at every skew", headlines, "MB-CB", "skew"),
+            ahead("They beat Label-Active at every skew", headlines, "Label-Active", "skew"),
+            ahead("They beat MB-CB on every naturally rare class", natural, "MB-CB", "data"),
+            ahead("They beat it with a story-grouped split, and with wrong answers", stress, "MB-CB", "condition"),
+            over("Auto beats other policies on the same learner", "default learner"),
+            over("Every ingredient pays", "No "),
+        ]
+    )
+
+
+def coverage(estimates: pd.DataFrame) -> pd.DataFrame:
+    """For each measure, how often `estimate()` gave an interval, how often that held the truth, and its width."""
+    given = estimates.dropna(subset="value")
+    covered = given["actual"].between(given["low"], given["high"])
+    columns = {
+        "runs": estimates.groupby("measure").size(),
+        "with an interval": given.groupby("measure").size(),
+        "covered (%)": 100 * covered.groupby(given["measure"]).mean(),
+        "median width": (given["high"] - given["low"]).groupby(given["measure"]).median(),
+    }
+    return pd.DataFrame(columns).round(3)

@@ -15,6 +15,7 @@ from nbmetaal.experiments.verdicts import Mean, lead, level_name, mean
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555", "#8c6bd0", "#999933")
 # Policies that appear in several charts keep their colour.
 _PLACES = {"MB-CB": 0, "GL-Hybrid": 1, "GL": 2, "Round-Robin": 3, "Label-Active": 4, "Thompson": 5, "Algorithm 1": 6}
+_PLACES |= {"Gen+Modify": 1, "Gen+Rand": 2, "Label-Random": 3}
 AXES = {
     "accuracy": "Test accuracy",
     "earlier_tasks": "Earlier tasks",
@@ -115,8 +116,8 @@ def _finish(figure: Any, table: pd.DataFrame, title: str, height: int) -> Any:
     figure.for_each_annotation(lambda note: note.update(text=note.text.partition("=")[2], font_size=14))
     return figure.update_layout(
         template="plotly_white",
-        title={"text": title, "subtitle": {"text": subtitle}, "x": 0.01, "y": 1 - 26 / height},
+        title={"text": title, "subtitle": {"text": subtitle}, "x": 0.01, "y": 1 - 16 / height},
         legend_title_text="",
         height=height,
-        margin={"l": 60, "r": 20, "t": 95, "b": 50},
+        margin={"l": 60, "r": 20, "t": 100, "b": 50},
     )

@@ -46,6 +46,8 @@ class Experiment:
         settings: The arguments that all cells share.
         data: The data files that it reads, by their names for `fetch`.
         check: The cells that the tests rerun; by default the first, the middle and the last.
+        needs: Optional modules without which the tests cannot rerun it.
+        tolerance: How far a rerun may be off, where another processor's rounding can change what is asked.
     """
 
     name: str
@@ -55,6 +57,8 @@ class Experiment:
     settings: Mapping[str, Any] = field(default_factory=dict)
     data: Sequence[str] = ()
     check: Sequence[Cell] = ()
+    needs: Sequence[str] = ()
+    tolerance: float = 1e-6
 
     @property
     def axes(self) -> dict[str, list[Any]]:

@@ -112,12 +112,15 @@ class Claims:
     claims: Sequence[Claim]
 
     def __str__(self) -> str:
-        rows = [("Claim", "Published", "Ours (95% interval)", "Verdict", "Difference in set-up"), ("---",) * 5]
-        rows += [
-            (claim.statement, claim.published, claim.ours, f"**{claim.verdict}**", claim.difference)
-            for claim in self.claims
-        ]
-        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        columns = {
+            "Claim": [claim.statement for claim in self.claims],
+            "Published": [claim.published for claim in self.claims],
+            "Ours (95% interval)": [claim.ours for claim in self.claims],
+            "Verdict": [f"**{claim.verdict}**" for claim in self.claims],
+            "Difference in set-up": [claim.difference for claim in self.claims],
+        }
+        filled = [(name, "---", *cells) for name, cells in columns.items() if any(cells)]
+        return "\n".join(f"| {' | '.join(row)} |" for row in zip(*filled, strict=True))
 
     def __repr__(self) -> str:
         return "\n".join(f"{claim.verdict}: {claim.statement}" for claim in self.claims)

@@ -30,6 +30,8 @@ def test_rerun_cells_match_the_table(name, tmp_path):
     planned, committed = experiment(name), load_results(name)
     if missing := [file for file in planned.data if not (data_folder() / file).exists()]:
         pytest.skip(f"{missing[0]} is not in the data folder; set NBMETAAL_DATA")
+    for module in planned.needs:
+        pytest.importorskip(module)
     cells = planned.check or [planned.cells[0], planned.cells[len(planned.cells) // 2], planned.cells[-1]]
     run_experiment(replace(planned, cells=cells), progress=False).save(tmp_path)
     rerun = load_results(name, tmp_path)
@@ -43,5 +45,6 @@ def test_rerun_cells_match_the_table(name, tmp_path):
         pd.DataFrame(cells).merge(committed.table),
         check_dtype=False,
         rtol=1e-4,
+        atol=planned.tolerance,
         obj=f"{name} (made with {committed.record['versions']}; remake it with `nbmetaal reproduce {name}`)",
     )
