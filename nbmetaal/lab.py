@@ -57,7 +57,7 @@ def starter(file: str | Path | None, folder: Path, **options: Any) -> Path:
     if file is None and options:
         raise ValueError(f"--{next(iter(options))} needs a FILE. The demo has its own.")
     path = None if file is None else Path(file).expanduser().resolve()
-    data = path and str(path.relative_to(folder.resolve()) if path.is_relative_to(folder.resolve()) else path)
+    data = path and _address(path, folder.resolve())
     mark = {"data": data, "options": options}
     stem = "nbmetaal-demo" if path is None else re.sub(r"\W+", "-", path.stem)[:50].strip("-") or "labelling"
     for number in itertools.count(1):
@@ -75,10 +75,15 @@ def starter(file: str | Path | None, folder: Path, **options: Any) -> Path:
             "guidelines=nm.demo.GUIDELINES,",
         ]
     else:
-        # A leading ~ in a name must not be taken for the home folder.
-        arguments = [f"{re.sub('^~', './~', data or '')!r},", f"{session_file!r},", *_arguments(path, **options)]
+        arguments = [f"{data!r},", f"{session_file!r},", *_arguments(path, **options)]
     _write(notebook, DEMO_TITLE if path is None else TITLE, arguments, mark)
     return notebook
+
+
+def _address(path: Path, folder: Path) -> str:
+    """Relative where it can be, so that the folder may move; but a leading ~ would be taken for the home folder."""
+    relative = str(path.relative_to(folder)) if path.is_relative_to(folder) else "~"
+    return str(path) if relative.startswith("~") else relative
 
 
 def _arguments(path: Path, target: str | None = None, text: Any = None, **reading: str) -> list[str]:

@@ -52,7 +52,7 @@ def test_mbcb_charts_show_hand_worked_numbers():
     assert [line.y[-1] for line in series_of(session, "Training set").values()] == [1, 3]
 
 
-@pytest.mark.parametrize("name", [name for name in nm.policies.__all__ if name[0].isupper() and name != "Policy"])
+@pytest.mark.parametrize("name", ["Auto", "MBCB", "Thompson", "GLHybrid", "GenModify", "Single", "ALBL", "COMB", "LSA"])
 def test_every_policy_draws_from_the_start_and_the_same_from_its_file(name, path):
     session = session_of(getattr(nm.policies, name)(), path=path, target=nm.demo.TARGET)
     live = nm.Dashboard(session)

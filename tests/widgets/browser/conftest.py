@@ -23,8 +23,7 @@ def server(chromium, tmp_path_factory):
 def starter(server, chromium):
     """The notebook that `nbmetaal lab` wrote, and its cells as they were."""
     notebook = jupyter.Notebook(server, chromium, "nbmetaal-demo.ipynb")
-    yield notebook, notebook.cells()
-    notebook.close()
+    return notebook, notebook.cells()
 
 
 @pytest.fixture

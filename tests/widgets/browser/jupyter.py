@@ -52,9 +52,7 @@ class Server:
         self.folder, self.token = folder, secrets.token_hex(16)
         home = folder / ".jupyter"
         for plugin, values in LAB_SETTINGS.items():
-            path = home / "lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(json.dumps(values))
+            self.configure(plugin, values)
         self.runtime = home / "runtime"
         own = {"JUPYTER_CONFIG_DIR": home, "JUPYTER_DATA_DIR": home, "JUPYTER_RUNTIME_DIR": self.runtime}
         own |= {"IPYTHONDIR": home / "ipython", "JUPYTER_TOKEN": self.token}
@@ -80,6 +78,12 @@ class Server:
         except BaseException:
             self._process.kill()
             raise
+
+    def configure(self, plugin, values):
+        """Settings for the pages that are opened from now on."""
+        path = self.folder / ".jupyter/lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values))
 
     def _is_up(self):
         try:

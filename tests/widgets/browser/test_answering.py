@@ -94,17 +94,6 @@ def test_typing_that_runs_on_into_a_label_question_answers_nothing(lab, show):
     assert lab.python(f"[{LABELS}, len(session.skipped())]") == [[True], 0]
 
 
-def test_handlers_on_another_thread_answer_while_a_cell_is_running(lab, show):
-    switch = "mode => jupyterapp.serviceManager.kernels.commsOverSubshells = mode"
-    lab.page.evaluate(switch, "perCommTarget")
-    show(widget="nm.Workbench(session)", first="import threading, time; threads = set()")
-    lab.python(first="session.watch(lambda: threads.add(threading.current_thread()))")
-    lab.start("for _ in range(6000):\n    if len(session.labels()) == 3: break\n    session.ask(); time.sleep(0.01)")
-    lab.press("y", "n", "y")
-    assert lab.python(f"[{LABELS}, threading.main_thread() in threads]") == [[True, False, True], False]
-    lab.page.evaluate(switch, "disabled")
-
-
 def test_two_views_of_one_session_stay_in_step(lab, show):
     show(widget="ipywidgets.HBox([nm.Panel(session), nm.Panel(session)])", first="import ipywidgets")
     other = lab.page.locator(".nbmetaal-panel").nth(1)

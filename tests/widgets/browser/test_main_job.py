@@ -18,6 +18,11 @@ DEMO = """
 pool, truth = nm.demo.problem().pool, nm.demo.problem().truth
 target, written = nm.demo.TARGET, "A thief has used my stolen card"
 """
+SMALL = """
+import nbmetaal as nm
+session = nm.Session(nm.demo.messages(200), None, policy=nm.policies.MBCB(), learner=nm.learners.BagOfWords())
+nm.Workbench(session)
+"""
 
 
 def answer_truly(lab):
@@ -97,14 +102,28 @@ def test_label_write_edit_undo_restart_and_export(lab, path, tmp_path):
 
 def test_notebook_7(server, chromium):
     notebook = Notebook(server, chromium, "seven.ipynb", route="notebooks")
-    notebook.show(
-        "import nbmetaal as nm\n"
-        "session = nm.Session(nm.demo.messages(200), None, policy=nm.policies.MBCB())\n"
-        "nm.Workbench(session)"
-    )
+    notebook.show(SMALL)
     cells = notebook.cells()
     notebook.press("y", "d", "d", "n")
     assert notebook.python("session.labels()['label'].tolist()") == [True, False]
     assert notebook.cells() == cells
     plotted_spending(notebook, 0.06)
+    notebook.close()
+
+
+def test_handlers_on_another_thread_answer_while_a_cell_is_running(server, chromium):
+    server.configure("apputils-extension/kernels-settings", {"commsOverSubshells": "perCommTarget"})
+    notebook = Notebook(server, chromium, "threads.ipynb")
+    # ipykernel 7.4 hands a widget's messages back to the thread that made it. Behave like the versions that do not.
+    notebook.python(first="from ipykernel.comm.comm import BaseComm; BaseComm._reply_subshell_for = None")
+    notebook.show(SMALL)
+    server.configure("apputils-extension/kernels-settings", {})
+    notebook.python(first="import threading, time; threads = set()")
+    notebook.python(first="session.watch(lambda: threads.add(threading.current_thread()))")
+    notebook.start("while len(session.labels()) < 3: session.ask(); time.sleep(0.01)")
+    notebook.press("y", "n", "y")
+    expect(notebook.panel).to_contain_text("3 answers")
+    assert notebook.python("session.labels()['label'].tolist()") == [True, False, True]
+    assert notebook.python("threading.main_thread() not in threads")
+    plotted_spending(notebook, 0.09)
     notebook.close()
