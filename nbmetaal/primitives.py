@@ -24,6 +24,7 @@ from nbmetaal.pool import Pool
 from nbmetaal.state import State
 from nbmetaal.stored import Stored, name_of
 from nbmetaal.strategies import Strategy, Uncertainty
+from nbmetaal.strategies.base import require_strategy
 from nbmetaal.tasks import Kind, Plan, Request
 
 TABOO_USES = 20
@@ -79,6 +80,9 @@ class LabelActive(Primitive):
     """Label the rows that a query strategy scores highest."""
 
     strategy: Strategy = field(default_factory=Uncertainty)
+
+    def __post_init__(self) -> None:
+        require_strategy(self.strategy)
 
     @property
     def name(self) -> str:

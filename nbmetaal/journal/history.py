@@ -133,6 +133,8 @@ class History:
     def _on_settings(self, event: Event) -> None:
         if "policy" in event.data:
             self.policy_start = len(self.rounds)
+        if event.data.keys() & {"policy", "prices", "budget"}:
+            self.skips.clear()  # new terms, so every kind of task is offered again
         self.settings = self.settings | event.data
 
     def _on_known(self, event: Event) -> None:
@@ -201,6 +203,10 @@ class History:
                 self.set_aside[data["key"]] = slot
             if old_key in self.paid:
                 self.paid[data["key"]] = self.paid.pop(old_key)
+        for audit in self.audits:
+            rows = event.data["rows"]
+            audit.slots = [self._slot(rows[slot.key]) if slot.key in rows else slot for slot in audit.slots]
+            audit.waiting = {place: audit.slots[place] for place in audit.waiting}
         self.given = {}
 
 

@@ -31,7 +31,15 @@ _CAUSES = {
     "SQLITE_BUSY": "is locked by another program. Close that one and try again",
     "SQLITE_IOERR": "could not be read or written; the disk may be full. Earlier answers are safe. Try again",
 }
-_ENCODER = json.JSONEncoder(separators=(",", ":"), default=lambda array: array.tolist())
+
+
+def _plain(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise ValueError(f"A session file holds numbers, strings, lists and dicts, and cannot store {value!r}.")
+    return value.tolist()
+
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=_plain)
 
 
 class SessionFileError(OSError, ValueError):

@@ -16,6 +16,7 @@ from sklearn.preprocessing import normalize
 
 from nbmetaal.arrays import Floats, Ints
 from nbmetaal.learners.base import Learner, Model, Training
+from nbmetaal.learners.features import text_input
 from nbmetaal.pool import Pool, TextPool
 from nbmetaal.pool.base import progress
 
@@ -74,7 +75,7 @@ class _FoldedModel(Model):
 
     def estimator(self) -> Any:
         texts = [*self.pool.inputs[self._training.rows], *self._training.outside_inputs(self.pool)]
-        pipeline = make_pipeline(TfidfVectorizer(), clone(self._classifier))
+        pipeline = make_pipeline(text_input(self.pool), TfidfVectorizer(), clone(self._classifier))
         return pipeline.fit(texts, self._training.labels)
 
 

@@ -20,13 +20,13 @@ from sklearn.utils import get_tags
 
 from nbmetaal.arrays import Floats
 from nbmetaal.learners.base import Learner, Model, Training
-from nbmetaal.learners.features import encoder, features, select_columns, stack
+from nbmetaal.learners.features import encoder, features, stack, text_input
 from nbmetaal.pool import Pool, TablePool, TextPool
 from nbmetaal.pool.base import take
 
 # Neighbours and cross-validating classifiers refuse a handful of examples. That is "not yet", not a fault.
 FEW = 30
-_TOO_FEW = re.compile(r"n_neighbors|n_splits|-fold|number of samples|only (1|one) (sample|member|class)|too few")
+_TOO_FEW = re.compile(r"n_neighbors|n_splits|-fold|number of samples|only (1|one) |too few|infeasible")
 DENSE_WIDTH = 100
 
 
@@ -55,7 +55,7 @@ class Classifier(Learner):
         if self._reads_raw(pool):
             return None, pool.inputs
         if isinstance(pool, TablePool) and pool.root.cached("only numbers", _only_numbers):
-            select = FunctionTransformer(_numbers, kw_args={"columns": list(pool.inputs.columns)})
+            select = FunctionTransformer(_numbers, kw_args={"read_cells": pool.read_cells})
             return select, pool.derived("numbers", lambda root: root.inputs.to_numpy())
         if not sparse.issparse(features(pool)) or get_tags(self.classifier).input_tags.sparse:
             return encoder(pool), features(pool)
@@ -108,7 +108,12 @@ class _ClassifierModel(Model):
 
     def estimator(self) -> Any:
         before, _ = self._learner.view(self.pool)
-        return copy.deepcopy(self._fitted if before is None else make_pipeline(before, self._fitted))
+        steps = [] if before is None else [before]
+        if isinstance(self.pool, TextPool):
+            steps.insert(0, text_input(self.pool))
+        elif isinstance(self.pool, TablePool) and before is None:
+            steps.insert(0, FunctionTransformer(self.pool.read_cells))
+        return copy.deepcopy(make_pipeline(*steps, self._fitted) if steps else self._fitted)
 
 
 def _probabilities(fitted: Any, inputs: Any) -> Floats:
@@ -126,8 +131,8 @@ def _only_numbers(pool: Pool) -> bool:
     return pool.inputs.dtypes.eq(float).all() and pool.inputs.notna().all(axis=None)
 
 
-def _numbers(table: Any, columns: list[Any]) -> Floats:
-    return select_columns(table, columns).to_numpy(float)
+def _numbers(table: Any, read_cells: Any) -> Floats:
+    return read_cells(table).to_numpy(float)
 
 
 def _fit_svd(pool: Pool) -> Any:

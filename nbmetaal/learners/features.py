@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -19,6 +18,7 @@ from sklearn.utils.extmath import randomized_svd
 from nbmetaal.arrays import Floats, Ints
 from nbmetaal.pool import Pool, TablePool, TextPool, fold
 from nbmetaal.pool.columns import is_prose
+from nbmetaal.pool.text import texts_in
 
 # Thai, Lao, Burmese, Khmer, kana and Han put no spaces between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -46,6 +46,11 @@ def encoder(pool: Pool) -> Any:
 def features(pool: Pool) -> Any:
     """A matrix with a line for each row: TF-IDF of text, standardised numbers, one-hot categories."""
     return pool.derived("features", lambda root: root.cached("encoder", _fit_encoder)[1])
+
+
+def text_input(pool: Pool) -> Any:
+    """A pipeline's first step, which lets it take a frame with the pool's text columns as well as a list."""
+    return FunctionTransformer(texts_in, kw_args={"columns": pool.columns["text"]})
 
 
 def stack(top: Any, bottom: Any) -> Any:
@@ -110,7 +115,8 @@ def _fit_encoder(pool: Pool) -> tuple[Any, Any]:
         prose = ~numeric & np.array([is_prose(column) for _, column in pool.inputs.items()])
         one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=100)
         transformer = make_pipeline(
-            FunctionTransformer(select_columns, kw_args={"columns": list(pool.inputs.columns)}),
+            FunctionTransformer(pool.read_cells),
+            FunctionTransformer(_numbered),
             make_column_transformer(
                 (numbers, numeric),
                 (make_pipeline(FunctionTransformer(_categories), one_hot), ~numeric & ~prose),
@@ -118,13 +124,19 @@ def _fit_encoder(pool: Pool) -> tuple[Any, Any]:
             ),
         )
     elif sparse.issparse(pool.inputs):
-        transformer = make_pipeline(SimpleImputer(strategy="constant", keep_empty_features=True), MaxAbsScaler())
+        transformer = make_pipeline(
+            FunctionTransformer(_floats), SimpleImputer(strategy="constant", keep_empty_features=True), MaxAbsScaler()
+        )
     else:
         transformer = numbers
     return transformer, transformer.fit_transform(pool.inputs)
 
 
-def select_columns(table: Any, columns: list[Any]) -> Any:
-    """The model's columns, from a frame that may hold others too or from a bare array."""
-    table = table[columns] if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
-    return table.set_axis([f"x{place}" for place in range(len(columns))], axis=1)
+def _numbered(table: Any) -> Any:
+    """scikit-learn refuses a frame whose column names are not all of one type."""
+    return table.set_axis([f"x{place}" for place in range(table.shape[1])], axis=1)
+
+
+def _floats(matrix: Any) -> Any:
+    matrix = sparse.csr_matrix(matrix)
+    return matrix if matrix.dtype.kind == "f" else matrix.astype(float)

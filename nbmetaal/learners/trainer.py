@@ -31,15 +31,16 @@ class Trainer:
             return model
         with self._lock:
             if training.content not in self._models:
-                self.latest = self._models[training.content] = self._fit(training)
+                self.latest = self._models[training.content] = self.fit_anew(training, score=True)
                 if len(self._models) > REMEMBERED:
                     del self._models[next(iter(self._models))]
             return self._models[training.content]
 
-    def _fit(self, training: Training) -> Model | None:
+    def fit_anew(self, training: Training, score: bool = False) -> Model | None:
+        """A model that is not remembered, such as one of a fold."""
         try:
             model = self.learner.fit(self.pool, training, self.target, self.seed)
-            if model is not None:
+            if model is not None and score:
                 _ = model.scores
         except Exception as error:
             name = name_of(getattr(self.learner, "classifier", self.learner))

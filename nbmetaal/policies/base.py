@@ -12,7 +12,7 @@ from nbmetaal.learners import Training
 from nbmetaal.pool import Pool
 from nbmetaal.primitives import Primitive
 from nbmetaal.state import State
-from nbmetaal.stored import Stored
+from nbmetaal.stored import Stored, name_of
 from nbmetaal.tasks import Plan
 
 
@@ -35,6 +35,24 @@ class Policy(Stored, ABC):
 def first_plan(state: State, arms: Iterable[Primitive], count: int) -> Plan | None:
     """The plan of the first arm that can offer one."""
     return next(filter(None, (arm.plan(state, count) for arm in arms)), None)
+
+
+def checked_arms(arms: Any) -> tuple[Primitive, ...]:
+    """A bandit's arms: primitives that can yield positives, each under a name of its own."""
+    arms = tuple(arms) if isinstance(arms, Iterable) else (arms,)
+    if not arms or not all(isinstance(arm, Primitive) and arm.kind != "negate" for arm in arms):
+        raise ValueError(
+            "The arms must be primitives that can yield positives, such as nm.primitives.LabelActive() and "
+            f"nm.primitives.GeneratePositive(); got {arms!r}."
+        )
+    if len({name_of(arm) for arm in arms}) < len(arms):
+        raise ValueError("Two of the arms have the same name. Give each a `name` of its own.")
+    return arms
+
+
+def measure_arm(state: State, arms: Iterable[Primitive], finished: Round) -> dict[str, Any]:
+    """What the arm that filled this round makes of it."""
+    return next((arm.measure(state, finished) for arm in arms if name_of(arm) == finished.arm), {})
 
 
 def require_count(name: str, value: object) -> None:

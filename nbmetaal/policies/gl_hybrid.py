@@ -39,7 +39,7 @@ class GLHybrid(GL):
         return super().decide(state)
 
     def measure(self, state: State, finished: Round) -> dict[str, Any]:
-        if finished.kind != "generate" or not finished.answers:
+        if finished.kind != "generate" or not finished.answers or not state.training.has_both_classes:
             return {}
         f1 = cross_validated_f1(state)
         curve = [(past.spent, past.outcome["f1"]) for past in state.rounds if past.outcome]

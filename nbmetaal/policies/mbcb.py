@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from nbmetaal.journal import Round
 from nbmetaal.policies.balanced import Balanced
-from nbmetaal.policies.base import first_plan
+from nbmetaal.policies.base import checked_arms, first_plan, measure_arm
 from nbmetaal.primitives import GeneratePositive, LabelActive, LabelRandom, Primitive
 from nbmetaal.state import State
 from nbmetaal.stored import name_of
@@ -37,14 +37,7 @@ class MBCB(Balanced):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "arms", tuple(self.arms))
-        if not self.arms or any(getattr(arm, "kind", None) not in ("label", "generate") for arm in self.arms):
-            raise ValueError(
-                "MB-CB's arms must be primitives that can yield positives, such as LabelActive() and "
-                f"GeneratePositive(); got {self.arms!r}."
-            )
-        if len({name_of(arm) for arm in self.arms}) < len(self.arms):
-            raise ValueError("Two of MB-CB's arms have the same name. Give each a `name` of its own.")
+        object.__setattr__(self, "arms", checked_arms(self.arms))
         if not self.exploration >= 0:
             raise ValueError(f"exploration must be zero or more; got {self.exploration!r}.")
 
@@ -63,7 +56,7 @@ class MBCB(Balanced):
         return replace(plan, reason=reason.strip(), numbers=plan.numbers | {"arms": costs})
 
     def measure(self, state: State, finished: Round) -> dict[str, Any]:
-        return next((arm.measure(state, finished) for arm in self.arms if name_of(arm) == finished.arm), {})
+        return measure_arm(state, self.arms, finished)
 
     def cost(self, state: State, arm: Primitive) -> dict[str, Any]:
         """An arm's pulls, and its estimated cost per positive with a lower bound (None until it is tried)."""

@@ -61,6 +61,7 @@ class Pool(ABC):
         self.keys = keys
         self.embeddings: Any = None  # the user's own vectors, one a row
         self.path: Path | None = None  # the file that it was read from
+        self.reading: dict[str, str] = {}  # that file's name, and the encoding and sheet that were named for it
         self.columns: dict[str, Any] = {}  # the arguments to `prepare` that choose these inputs
         self._table = table
         self._parent: tuple[Self, Ints] | None = None

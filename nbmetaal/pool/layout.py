@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from nbmetaal.pool import limits
+from nbmetaal.pool.numerals import MISSING
 from nbmetaal.pool.text import fold
 
 Row = Sequence[Any]
@@ -41,6 +42,8 @@ def _kind(cell: Any) -> str | None:
     if is_blank(cell):
         return None
     text = str(cell).strip()[:200]
+    if re.fullmatch(MISSING, text.lower()):
+        return None
     if re.fullmatch(r"\W*\d[\d\W]*([eET][\d\W]+Z?)?", text):
         return "number"
     if word_count(text) + (text[-1] in ".?!") >= 4:
@@ -93,7 +96,7 @@ def find_header(sample: Sequence[Row], names: Collection[Any] = ()) -> int | Non
                 break
         elif not above or _is_narrow(rows[above[-1]], least) or _names_numbers(row, kinds):
             above.append(place)
-    return max(above, key=lambda place: filled(rows[place]), default=None)
+    return max(above, key=lambda place: filled(rows[place]) + is_blank(rows[place][0]), default=None)
 
 
 def _is_caption(row: Row, below: Row) -> bool:

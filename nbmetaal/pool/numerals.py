@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import itertools
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nbmetaal.pool.text import cell_text
+
 # Each pattern is one group, since pandas 2 anchors only the first and last of bare alternatives.
-_MISSING = r"(|na|n/a|n\.a\.|nan|null|none|nil|<na>|[-–—?.]|#n/a|#div/0!|#value!|#ref!|#num!|#name\?)"
+MISSING = r"(|na|n/a|n\.a\.|nan|null|none|nil|<na>|[-–—?.]|#n/a|#div/0!|#value!|#ref!|#num!|#name\?)"
 _SIGNS = "[$€£¥₹%'’ \u00a0\u202f]"
 # By decimal mark. A number with a leading zero, such as 00123, is an identifier.
 _STYLES = {
@@ -21,7 +24,7 @@ _STYLES = {
 def _bare(column: pd.Series) -> pd.Series:
     """The cells that are not missing, without currency signs, spaces and a unit that they all share."""
     cells = column.dropna().astype("string[pyarrow]").str.strip().str.lower()
-    cells = cells[~cells.str.fullmatch(_MISSING)].replace({"true": "1", "false": "0"})
+    cells = cells[~cells.str.fullmatch(MISSING)].replace({"true": "1", "false": "0"})
     cells = cells.str.replace(_SIGNS, "", regex=True).str.replace("−", "-")
     unit = re.fullmatch(r"[\d.,+-]+(\D{1,5})", cells.iloc[0]) if len(cells) else None
     return cells.str.removesuffix(unit[1]) if unit and cells.str.endswith(unit[1]).all() else cells
@@ -47,26 +50,55 @@ def _has_value(cell: object) -> bool:
     return bool(cell.strip()) if isinstance(cell, str) else not pd.api.types.is_list_like(cell)
 
 
-def typed(table: pd.DataFrame) -> pd.DataFrame:
-    """The table for a model: text that spells numbers becomes numbers, and blank cells become missing."""
-    table = table.reset_index(drop=True).infer_objects()
-    spelled = {}
-    for name, column in table.items():
-        if pd.api.types.is_string_dtype(column.dtype):
-            table[name] = column.map(lambda cell: (cell.strip() or None) if isinstance(cell, str) else cell)
-            if is_numeric(column) and (marks := _decimal_marks(cells := _bare(column), column)):
+class CellReader:
+    """Turns a table's cells into a model's input, and new rows in the same way: floats, or strings and None."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        table = table.reset_index(drop=True).infer_objects()
+        # For each column its decimal mark, or "" if it holds categories.
+        self.marks = {name: "." * pd.api.types.is_numeric_dtype(column) for name, column in table.items()}
+        spelled = {}
+        for name, column in table.items():
+            is_spelled = pd.api.types.is_string_dtype(column.dtype) and is_numeric(column)
+            if is_spelled and (marks := _decimal_marks(cells := _bare(column), column)):
                 spelled[name] = cells, marks
-    evident = {marks for _, marks in spelled.values() if len(marks) == 1}
-    for name, (cells, marks) in spelled.items():
-        mark = next(iter(evident)) if len(marks) > 1 and len(evident) == 1 else marks[0]
-        if len(marks) > 1 and len(evident) != 1 and (unclear := cells[cells.str.contains(",")]).size:
-            raise ValueError(
-                f"In column {name!r}, the comma of {unclear.iloc[0]!r} may mark decimals or thousands. Save the "
-                "numbers without thousands separators and with a decimal point, or pass a DataFrame of numbers."
-            )
-        plain = cells.str.replace("," if mark == "." else ".", "").str.replace(",", ".")
-        table[name] = plain.astype(object).astype(float)
-    return table
+        evident = {marks for _, marks in spelled.values() if len(marks) == 1}
+        for name, (cells, marks) in spelled.items():
+            self.marks[name] = next(iter(evident)) if len(marks) > 1 and len(evident) == 1 else marks[0]
+            if len(marks) > 1 and len(evident) != 1 and (unclear := cells[cells.str.contains(",")]).size:
+                raise ValueError(
+                    f"In column {name!r}, the comma of {unclear.iloc[0]!r} may mark decimals or thousands. Save the "
+                    "numbers without thousands separators and with a decimal point, or pass a DataFrame of numbers."
+                )
+
+    def __call__(self, table: Any) -> pd.DataFrame:
+        """From a frame that may hold other columns too, or from a bare array of just these."""
+        if not isinstance(table, pd.DataFrame):
+            table = pd.DataFrame(table, columns=list(self.marks))
+        if missing := [name for name in self.marks if name not in table.columns]:
+            raise ValueError(f"The model also needs the columns {missing}.")
+        table = table[list(self.marks)].reset_index(drop=True).infer_objects()
+        columns = [_numbers(table[name], mark) if mark else _words(table[name]) for name, mark in self.marks.items()]
+        return pd.concat(columns, axis=1)
+
+
+def _numbers(column: pd.Series, mark: str) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(column):
+        return column.astype(float)
+    plain = _bare(column).str.replace("," if mark == "." else ".", "").str.replace(",", ".")
+    return plain.astype(object).astype(float).reindex(column.index)
+
+
+def _words(column: pd.Series) -> pd.Series:
+    words = [cell_text(cell).strip() or None for cell in column.tolist()]
+    return pd.Series(words, dtype=object, name=column.name)
+
+
+def number_in(word: str) -> float | None:
+    """What a category such as "3" or "NA" would be in a column of numbers; None for any other word."""
+    if re.fullmatch(MISSING, word.lower()):
+        return np.nan
+    return float(word) if re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?", word) else None
 
 
 def _decimal_marks(cells: pd.Series, column: pd.Series) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -10,7 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from nbmetaal.arrays import Floats
 from nbmetaal.pool.base import Pool, hash_rows
+from nbmetaal.pool.numerals import CellReader, number_in
 
 SHOWN_VALUES = 40
 
@@ -37,6 +38,8 @@ class MatrixPool(Pool):
             matrix = sparse.csr_matrix(matrix, copy=True)
             matrix.sum_duplicates()
             matrix.eliminate_zeros()
+        elif matrix.flags.writeable:
+            matrix = matrix.copy()  # a later edit must not change rows under their keys
         self.inputs = matrix
         if np.isinf(matrix.data if sparse.issparse(matrix) else matrix).any():
             raise ValueError("The data holds infinite values. Replace them with numbers or NaN.")
@@ -73,31 +76,32 @@ class MatrixPool(Pool):
         return matrix.tocsr() if sparse.issparse(self.inputs) else matrix.toarray()
 
 
-def _model_column(column: pd.Series) -> pd.Series:
-    """Floats, or else strings with None where a cell is missing."""
-    if pd.api.types.is_numeric_dtype(column):
-        return column.astype(float)
-    return column.astype(str).astype(object).where(column.notna(), None)
+def _codes(column: pd.Series) -> Floats:
+    """A number for each cell that depends on that cell alone, so a new row cannot change another's key."""
+    if column.dtype == float:
+        return column.to_numpy()
+    places, words = pd.factorize(column)
+    digests = hash_rows((word.encode(errors="surrogatepass") for word in words), len(words)).astype(float)
+    codes = [
+        digest if (number := number_in(word)) is None else number for word, digest in zip(words, digests, strict=True)
+    ]
+    return np.array([*codes, np.nan])[places]
 
 
 class TablePool(Pool):
     """The rows of a frame of numbers and categories."""
 
-    def __init__(self, table: pd.DataFrame, features: pd.DataFrame) -> None:
-        inputs = features.reset_index(drop=True).apply(_model_column)
+    def __init__(self, table: pd.DataFrame, columns: Sequence[Hashable]) -> None:
+        self.read_cells = CellReader(table[list(columns)])
+        inputs = self.read_cells(table)
         # In order of name, so that moving a column does not make every row a stranger.
-        by_name = inputs[sorted(inputs.columns, key=str)]
-        numbers = by_name.select_dtypes("number").to_numpy()
-        words = by_name.select_dtypes(exclude="number").to_numpy()
-        if np.isinf(numbers).any():
+        codes = np.column_stack([_codes(inputs[name]) for name in sorted(columns, key=str)])
+        if np.isinf(codes).any():
             raise ValueError("The table holds infinite values. Replace them with numbers or leave them empty.")
         blank = inputs.isna().all(axis=1).to_numpy()
-        contents = (
-            b"" if blank[row] else _bytes_of(numbers[row]) + json.dumps(words[row].tolist()).encode()
-            for row in range(len(inputs))
-        )
+        contents = (b"" if blank[row] else _bytes_of(codes[row]) for row in range(len(inputs)))
         super().__init__(inputs, hash_rows(contents, len(inputs)), table)
-        self.columns = {"features": list(inputs.columns)}
+        self.columns = {"features": list(columns)}
 
     def _cells(self, row: int) -> dict[Hashable, Any]:
         return {name: None if pd.isna(cell) else cell for name, cell in self.inputs.iloc[row].items()}
@@ -111,4 +115,7 @@ class TablePool(Pool):
 
     def inputs_from(self, stored: Sequence[Any]) -> Any:
         cells = [[entry.get(str(name)) for name in self.inputs.columns] for entry in stored]
-        return pd.DataFrame(cells, columns=self.inputs.columns, dtype=object).astype(self.inputs.dtypes)
+        table = pd.DataFrame(cells, columns=self.inputs.columns, dtype=object)
+        for name in self.inputs.select_dtypes(float):
+            table[name] = pd.to_numeric(table[name], errors="coerce")  # the column may have held words once
+        return self.read_cells(table)

@@ -14,7 +14,6 @@ from scipy import sparse
 from nbmetaal.pool import limits
 from nbmetaal.pool.base import Pool
 from nbmetaal.pool.columns import Columns, evident_columns, find_columns, listed
-from nbmetaal.pool.numerals import typed
 from nbmetaal.pool.numeric import MatrixPool, TablePool
 from nbmetaal.pool.reading import from_arrow, read_table
 from nbmetaal.pool.text import TextPool
@@ -104,7 +103,7 @@ def _from_table(
     if not columns:
         raise ValueError(f"Name at least one of the columns {list(table.columns)}.")
     if features is not None:
-        return TablePool(table, typed(table[columns]))
+        return TablePool(table, columns)
     for name in columns:
         limits.check_texts(len(cell) if isinstance(cell, str) else 0 for cell in table[name].tolist())
     return TextPool(table, columns)

@@ -17,7 +17,7 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
-def _cell_text(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
     if pd.isna(cell) is True:
@@ -28,10 +28,21 @@ def _cell_text(cell: Any) -> str:
 
 def texts_of(table: pd.DataFrame, columns: Sequence[Hashable]) -> list[str]:
     """One text for each row: its cells in these columns, a paragraph each."""
-    cells = [[_cell_text(cell) for cell in table[column].tolist()] for column in columns]
+    cells = [[cell_text(cell) for cell in table[column].tolist()] for column in columns]
     if len(cells) == 1:
         return cells[0]
     return ["\n\n".join(part for part in parts if part.strip()) for parts in zip(*cells, strict=True)]
+
+
+def texts_in(data: Any, columns: Sequence[Hashable]) -> list[str]:
+    """What a model of text was given to predict: a list of texts, or a frame with the columns that it reads."""
+    if isinstance(data, str):
+        raise ValueError("The model takes a list of texts. For one text, pass [text].")
+    table = data if isinstance(data, pd.DataFrame) else pd.DataFrame(list(data), dtype=object)
+    named = set(columns) <= set(table.columns)
+    if not named and table.shape[1] > len(columns):
+        raise ValueError(f"The model takes a list of texts, or a frame with the columns {columns}.")
+    return texts_of(table, columns if named else list(table.columns))
 
 
 class TextPool(Pool):

@@ -6,15 +6,18 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from numbers import Real
 from typing import Any
 
 from nbmetaal.arrays import Bools
 from nbmetaal.journal import History, Journal, Round, Slot
 from nbmetaal.journal.records import CLASS_NAMES, Entry
-from nbmetaal.learners import Model, Trainer
+from nbmetaal.learners import LearnerError, Model, Trainer
+from nbmetaal.learners.estimate import Estimate
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.pool import Pool, TextPool
 from nbmetaal.session.clock import clock_prices
@@ -156,7 +159,10 @@ class Loop:
         asked = self._current_round()
         audit = self.history.audits[-1] if self.history.audits else None
         if audit and audit.outcome is None and audit is not asked:
-            self._record(("outcome", {"audit": audit.number, "numbers": vars(self._quality().estimate())}))
+            estimate = Estimate()
+            with suppress(LearnerError):  # `estimate()` reports it; here it would only block the next question
+                estimate = self._quality().estimate()
+            self._record(("outcome", {"audit": audit.number, "numbers": vars(estimate)}))
         if asked := asked or self._next_round():
             for place, slot, price in self._open_slots(asked):
                 yield Task(slot.kind, slot.row, self._text(slot), price, asked.arm, asked.reason, _ticket(asked, place))
@@ -202,7 +208,7 @@ class Loop:
                     continue
                 if _ticket(asked, place) == task.ticket:
                     return asked, place
-                if not task.any_order:
+                if not task.any_order and any(place == first for first, *_ in islice(self._open_slots(asked), 1)):
                     break  # a later task is the one that was on show before an undo
         raise StaleTaskError("This task is no longer open: it was answered or undone. Call ask() for the next.")
 

@@ -39,11 +39,19 @@ def open_pool(data: Any, stored: dict[str, Any], labels: Any, **options: Any) ->
     names = listed(options["text"]) + listed(options["features"]) or listed(
         columns.get("text", columns.get("features"))
     )
-    table = load(data, options.pop("encoding"), options.pop("sheet"), names)
+    given = {name: options.pop(name) for name in ("encoding", "sheet")}
+    path, earlier = file_of(data), stored.get("reading", {})
+    reading = {name: value for name, value in (given | {"file": path and path.name}).items() if value is not None}
+    if reading.get("file") == earlier.get("file"):
+        reading = earlier | reading
+    table = load(data, reading.get("encoding"), reading.get("sheet"), names)
     if options["text"] is None and options["features"] is None and _has_columns(table, columns):
         options |= columns
-    pool = prepare(table, ignore=[labels] if isinstance(labels, str) else [], **options)
-    pool.path = file_of(data)
+    # The model must not read the column that holds the answers.
+    answers = getattr(labels, "name", labels)
+    is_column = isinstance(labels, str | pd.Series) and _has_columns(table, {"labels": [answers]})
+    pool = prepare(table, ignore=[answers] if is_column else [], **options)
+    pool.path, pool.reading = path, reading
     return pool
 
 
@@ -58,7 +66,11 @@ def pool_settings(pool: Pool) -> dict[str, Any]:
         kind += f" of {pool.inputs.shape[1]} columns"
     return {
         "input": kind,
-        "columns": pool.columns,
+        "columns": {
+            role: [name if isinstance(name, int) else str(name) for name in names]
+            for role, names in pool.columns.items()
+        },
+        "reading": pool.reading,
         "rows": len(pool),
         "embeddings": pool.embeddings is not None,
     }
@@ -90,7 +102,9 @@ def match_table(history: History, pool: Pool, named_columns: bool, allowed: Coll
         if _has_columns(pool.table, stored["columns"]):
             before = prepare(pool.table, **stored["columns"])
             rows = {key: before.locate(key) for key in [*history.paid, *history.set_aside]}
+            rows |= {slot.key: before.locate(slot.key) for audit in history.audits for slot in audit.slots if slot.key}
             moved = {key: row_facts(pool, row) for key, row in rows.items() if row is not None}
+            _refuse_losses(history, pool, moved)
     answered = [example for example in history.examples.values() if example.key]
     found = sum(example.key in moved or example.row is not None for example in answered)
     if 2 * found < len(answered) and "table" not in allowed:
@@ -101,7 +115,20 @@ def match_table(history: History, pool: Pool, named_columns: bool, allowed: Coll
     return [("rematch", {"rows": moved})] if moved else []
 
 
-def known_labels(history: History, pool: Pool, labels: Any) -> list[Entry]:
+def _refuse_losses(history: History, pool: Pool, moved: dict[str, dict[str, Any]]) -> None:
+    """Under other columns, an answered row may be blank, or the same as another."""
+    rows: dict[str, int] = {}
+    for facts in (moved[key] for key in history.examples if isinstance(key, str) and key in moved):
+        row, twin = facts["row"], rows.setdefault(facts["key"], facts["row"])
+        if twin != row or not pool.askable[pool.first[row]]:
+            problem = f"the same as the answered row {twin}" if twin != row else "blank"
+            raise ValueError(
+                f"With these columns, the answered row {row} would be {problem}, and its answer would be lost. "
+                f"Choose other columns, or first clear it with amend({row}, None)."
+            )
+
+
+def known_labels(history: History, pool: Pool, labels: Any, rematched: bool) -> list[Entry]:
     """The event for `labels=`: a mapping from position to label, or the name of a column."""
     if labels is None:
         return []
@@ -114,7 +141,7 @@ def known_labels(history: History, pool: Pool, labels: Any) -> list[Entry]:
         raise ValueError(f"labels= takes a dict from position to True or False, or a column's name; got {labels!r}.")
     by_row = {checked_row(pool, row): as_label(label) for row, label in labels.items()}
     given = {row: (pool.key(row), label) for row, label in by_row.items() if pool.askable[pool.first[row]]}
-    if not by_column:
+    if not (by_column or rematched):
         _refuse_moved(history.given, given)
     first_rows: dict[str, int] = {}
     for row, (key, label) in given.items():

@@ -64,6 +64,7 @@ class Quality:
     def __init__(self, history: History, trainer: Trainer, rule: TrainingRule) -> None:
         self._trainer, self._rule, self._pool = trainer, rule, trainer.pool
         self._examples = history.trainable()
+        self._answered = [example for example in history.examples.values() if example.row is not None]
         audit = history.audits[-1] if history.audits else None
         self._audit_event = audit.event if audit else np.inf
         drawn = zip(audit.slots, audit.numbers["chances"], strict=True) if audit else ()
@@ -83,11 +84,13 @@ class Quality:
         # Rows labelled since the audit were part of what it drew from, so its checks speak for them too.
         known = [example for example in self._examples if example.row is not None and example.id < self._audit_event]
         known += [answer for answer, chance in checks if chance >= 1]
-        if len(checks) < LEAST_CHECKS and len(known) < pool.askable.sum():
+        drawn = [(answer, chance) for answer, chance in checks if chance < 1]
+        if len(self._answered) == pool.askable.sum():
+            known, drawn = self._answered, []
+        elif len(checks) < LEAST_CHECKS:
             return Estimate(checks=len(checks))
         model, flags = self.model(), self.unseen_flags()
         own_flags = model.predictions(pool) if model else flags
-        drawn = [(answer, chance) for answer, chance in checks if chance < 1]
         rows, labels = _rows_and_labels([answer for answer, _ in drawn])
         precision, recall, prevalence = intervals(
             tally(flags, *_rows_and_labels(known), pool.copies),
@@ -107,7 +110,7 @@ class Quality:
             trained = training.rows if model.trained is None else model.trained
             trained = trained[pool.copies[trained] == 1]  # a repeated row will recur in new data too
             for held in filter(len, (trained[fold::FOLDS] for fold in range(FOLDS))):
-                blind = trainer.learner.fit(pool, training.without(held), trainer.target, trainer.seed)
+                blind = trainer.fit_anew(training.without(held))
                 flags[held] = blind.probabilities(pool.subset(held)) > model.threshold if blind else False
             _UNSEEN_FLAGS[model] = flags
         return _UNSEEN_FLAGS[model]

@@ -31,7 +31,7 @@ class Results(Loop):
 
     def search(self, query: str, limit: int | None = None) -> pd.DataFrame:
         """Rows that hold every word of the query, with their label if they have one. Repeats show once."""
-        rows = search(self.pool, query)[:limit].tolist()
+        rows = search(self.pool, str(query))[:limit].tolist()
         with self.lock:
             standing = [self.history.examples.get(self.pool.key(row)) for row in rows]
         texts = pd.array([self.pool.text(row) for row in rows], dtype=object)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -20,7 +21,7 @@ from nbmetaal.pool.columns import Columns
 from nbmetaal.session import matching, sheets
 from nbmetaal.session.quality import plan_audit
 from nbmetaal.session.results import FilePath, Results
-from nbmetaal.session.settings import resolve
+from nbmetaal.session.settings import allowed_changes, resolve
 from nbmetaal.stored import name_of
 from nbmetaal.tasks import Kind, Oracle, Prices, as_label, as_text
 
@@ -79,7 +80,11 @@ class Session(Results):
     ) -> None:
         passed: dict[str, Any] = {"target": target, "guidelines": guidelines, "budget": budget, "minutes": minutes}
         passed |= {"prices": prices, "policy": policy, "learner": learner, "seed": seed}
-        allowed = [allow_change] if isinstance(allow_change, str) else allow_change
+        allowed = allowed_changes(allow_change)
+        if not isinstance(path, str | os.PathLike | None):
+            raise ValueError(f"The second argument is the session file's name, or None; got a {type(path).__name__}.")
+        if not (test is None or (isinstance(test, tuple | list) and len(test) == 2)):
+            raise ValueError("test= takes a pair: (data, its true labels).")
         with ExitStack() as on_refusal:
             journal = Journal(None if path is None else Path(path).expanduser().resolve())
             on_refusal.callback(journal.close)
@@ -89,9 +94,9 @@ class Session(Results):
             history = History(journal.events, pool.locate)
             settings = resolve(stored, passed, history.spent, allowed)
             entries = matching.match_table(history, pool, text is not None or features is not None, allowed)
-            entries += matching.known_labels(history, pool, labels)
+            entries += matching.known_labels(history, pool, labels, rematched=bool(entries))
             super().__init__(pool, journal, history, settings)
-            self._by, self._test = by, test and self._test_set(*test)
+            self._by, self._test = by, self._test_set(*test) if test else None
             pool.root.may_cache |= self.path is not None
             settings.learner.prepare(pool)
             described = settings.described() | matching.pool_settings(pool)
@@ -119,7 +124,9 @@ class Session(Results):
         It stops sooner after this many `tasks` or `rounds`, or once the spending has reached `until`.
         """
         told = finished_rounds = 0
-        total = self.settings.budget
+        if not callable(oracle):
+            raise ValueError(f"An oracle is a function from a task to its answer; got a {type(oracle).__name__}.")
+        total = self.settings.budget and max(self.settings.budget, self.spent)
         shape = "{l_bar}{bar}| {n:.2f} of {total:.2f} [{elapsed}]" if total else "{desc}: {n:.2f} [{elapsed}]"
         with progress_bar(desc="Spent", total=total, initial=self.spent, bar_format=shape, disable=not progress) as bar:
             while told != tasks and finished_rounds != rounds and (until is None or self.spent < until):
@@ -148,7 +155,8 @@ class Session(Results):
     def amend(self, row: int | str, answer: bool | str | None, *, by: str | None = None) -> None:
         """Set, correct or (with None) clear a row's label. Only its first label is paid for.
 
-        For a written example, pass its text as `row`, and a label, a better text, or None to withdraw it.
+        For a written example, or an answer whose row is gone, pass its text as `row`, and a
+        label, a better text, or None to withdraw it.
         """
         with self.lock:
             if isinstance(row, str):
@@ -167,11 +175,11 @@ class Session(Results):
                 self._record(("answer", data | matching.row_facts(self.pool, row) | {"source": "amend", "cost": cost}))
 
     def _amend_written(self, text: str, answer: bool | str | None, by: str | None) -> None:
-        written = [example for example in self.history.examples.values() if example.written]
+        written = [example for example in self.history.examples.values() if example.row is None]
         copies = [example for example in written if fold(example.text or "") == fold(text)]
         if not copies:
             raise ValueError(f"No written example reads {text!r}. For a row of the data, pass its position.")
-        data: dict[str, Any] = {"examples": [example.id for example in copies], "by": by}
+        data: dict[str, Any] = {"examples": [example.key or example.id for example in copies], "by": by}
         if isinstance(answer, str):
             data |= {"class": CLASS_NAMES[copies[-1].label], "text": as_text(answer)}
         else:

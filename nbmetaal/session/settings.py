@@ -51,6 +51,16 @@ class Settings:
         return described | {"prices": dataclasses.asdict(self.prices)}
 
 
+CHANGEABLE = ("target", "text", "features", "table", "embeddings")
+
+
+def allowed_changes(allow_change: object) -> list[Any]:
+    allowed = list(allow_change) if isinstance(allow_change, list | tuple | set) else [allow_change]
+    if not all(name in CHANGEABLE for name in allowed):
+        raise ValueError(f"allow_change= takes one or more of {CHANGEABLE}; got {allow_change!r}.")
+    return allowed
+
+
 def resolve(stored: dict[str, Any], passed: dict[str, Any], spent: float, allowed: Collection[str]) -> Settings:
     passed = {name: value for name, value in passed.items() if value is not None}
     if "minutes" in passed and "budget" in passed:
@@ -61,7 +71,7 @@ def resolve(stored: dict[str, Any], passed: dict[str, Any], spent: float, allowe
         passed["clock"] = False
     kept = [field.name for field in dataclasses.fields(Settings) if field.name in stored.keys() - passed.keys()]
     settings = Settings(**passed, **{name: _restore(name, stored[name]) for name in kept})
-    if spent and settings.clock != stored["clock"]:
+    if spent and settings.clock != stored.get("clock", settings.clock):
         unit, argument = ("minutes", "minutes=") if stored["clock"] else ("money", "budget=")
         raise ValueError(f"This session's spending so far is in {unit}. Pass {argument} to change its limit.")
     if stored.get("target") and fold(settings.target) != fold(stored["target"]) and "target" not in allowed:

@@ -99,3 +99,24 @@ def test_an_unseeded_classifier_takes_the_sessions_seed_and_is_left_as_it_was():
     ]
     assert runs[0] == runs[1]
     assert (forest.random_state, hasattr(forest, "classes_")) == (None, False)
+
+
+@pytest.mark.parametrize("learner", [LogisticRegression(), None], ids=["own", "default"])
+def test_the_model_reads_cells_as_the_session_did(learner):
+    spelled = FRAME.round(2).astype(str).apply(lambda column: column.str.replace(".", ","))
+    spelled = spelled.assign(a=spelled["a"].where(FRAME.index % 9 > 0, "?"), kind=np.where(TRUTH, " card", "cash "))
+    session = nm.Session(spelled, None, learner=learner, labels=dict(enumerate(TRUTH[:60])))
+    assert session.model().predict_proba(spelled)[:, 1] == pytest.approx(session.table()["probability"], abs=1e-4)
+
+
+@pytest.mark.parametrize("learner", [nm.learners.BagOfWords(), LogisticRegression(), None], ids=str)
+def test_a_model_of_text_also_takes_the_frame(learner):
+    table = pd.DataFrame({"subject": "Help", "body": TEXTS})
+    session = nm.Session(
+        table, None, text=["subject", "body"], learner=learner, labels=dict(enumerate(TEXT_TRUTH[:60]))
+    )
+    assert session.model().predict(table).tolist() == session.table()["prediction"].tolist()
+
+
+def test_a_sparse_matrix_of_bools():
+    assert accuracy(sparse.csr_array(np.hstack([cut < NUMBERS for cut in np.linspace(-1, 3, 9)])), TRUTH, None) > 0.85

@@ -247,3 +247,10 @@ def test_of_several_sheets_none_is_guessed(workbook):
         nm.prepare(path, sheet="May")
     assert nm.Session(path, None, sheet="tickets").pool.text(0) == "my card is gone"
     assert nm.prepare(path, text="body").text(0) == "my card is gone"
+
+
+def test_missing_numbers_in_the_first_row_do_not_make_it_the_header(tmp_path):
+    rows = "".join(f'"{row}",{row % 5 if row > 1 else "NA"},"Great value"\n' for row in range(1, 41))
+    (tmp_path / "r.csv").write_text(f'"","stars","review"\n{rows}')
+    table = read_table(tmp_path / "r.csv")
+    assert (len(table), list(table.columns[1:])) == (40, ["stars", "review"])

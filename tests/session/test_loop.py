@@ -149,7 +149,7 @@ def test_the_model_has_seen_answers_given_in_mid_batch():
     with pytest.raises(ValueError, match="no model yet"):
         session.model()
     asked = drive(session, lambda task: task.row % 2 == 0, 10)
-    vocabulary = session.model()[0].vocabulary_
+    vocabulary = session.model()["tfidfvectorizer"].vocabulary_
     assert all(f"ref{task.row}" in vocabulary for task in asked)
 
 
@@ -202,3 +202,17 @@ def test_a_bad_setting_is_named_and_leaves_no_file(settings, path):
 def test_a_price_is_above_zero(price):
     with pytest.raises(ValueError, match="label price"):
         nm.Prices(label=price)
+
+
+def test_a_budget_that_is_lowered_under_the_spending_finishes_the_session():
+    session = open_session(TEXTS)
+    drive(session, ORACLE, 40)
+    session.set_budget(0.1)
+    assert session.run(ORACLE) == 0
+
+
+def test_a_kind_that_was_turned_down_is_offered_again_with_a_new_budget():
+    session = open_session(TEXTS, policy=nm.policies.GL(), prices=nm.Prices(label=None))
+    assert session.run(lambda task: nm.SKIP, progress=False) == 3
+    session.set_budget(5)
+    assert session.ask().kind == "generate"

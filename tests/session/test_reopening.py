@@ -156,3 +156,46 @@ def test_running_the_cell_again_takes_over_and_the_old_session_writes_nothing(sa
         old.tell(task, True)
     new.tell(task, False)
     assert len(nm.Session(TABLE, saved).labels()) == 21
+
+
+def test_a_change_of_columns_that_would_merge_two_answers_is_refused(path):
+    table = pd.DataFrame({"subject": ["Help", "Help", "Other"], "body": ["card stolen", "new address", "hello"]})
+    open_session(table, path, text=["subject", "body"], labels={0: True, 1: False}).close()
+    refused(path, "row 1 would be the same as the answered row 0", table, text="subject", allow_change="text")
+    assert len(nm.Session(table, path, text="body", allow_change="text", labels={0: True, 1: False}).labels()) == 2
+
+
+def test_an_audit_survives_a_change_of_columns(saved):
+    with nm.Session(TABLE, saved) as session:
+        session.audit(30)
+        drive(session, ORACLE, 25)
+    session = nm.Session(TABLE, saved, text=["subject", "body"], allow_change="text")
+    assert (session.estimate().checks, len(session.tasks())) == (25, 5)
+
+
+def test_a_new_row_that_turns_numbers_into_categories_keeps_the_answers(path):
+    table = pd.DataFrame({"rooms": ["1", "2", "3", "NA"] * 10, "area": np.arange(40.0)})
+    nm.Session(table, path, features=["rooms", "area"], labels={row: row < 4 for row in range(10)}).close()
+    longer = pd.concat([table, pd.DataFrame({"rooms": ["4+"], "area": [99.0]})])
+    session = nm.Session(longer, path)
+    assert session.labels()["row"].tolist() == list(range(10))
+    session.amend(40, True)
+    assert len(nm.Session(table, path).model().predict(table)) == 40
+
+
+def test_a_files_encoding_is_remembered(path, tmp_path):
+    (tmp_path / "names.txt").write_text("a symphony by Dvořák\na song by Smith\n", encoding="cp1250")
+    open_session(tmp_path / "names.txt", path, encoding="cp1250", labels={0: True}).close()
+    assert nm.Session(tmp_path / "names.txt", path).labels()["row"].tolist() == [0]
+
+
+def test_an_answer_whose_row_is_gone_can_be_withdrawn_by_its_text(saved):
+    session = nm.Session(TABLE.iloc[1:], saved)
+    session.amend(TEXTS[0], None)
+    assert len(session.labels()) == 19
+
+
+def test_the_column_of_known_labels_is_no_feature():
+    data, truth = blobs()
+    table = pd.DataFrame(data, columns=pd.date_range("2024", periods=4)).assign(fraud=truth)
+    assert len(nm.Session(table, None, labels=table["fraud"][:10]).pool.columns["features"]) == 4
