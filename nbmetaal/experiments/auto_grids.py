@@ -123,15 +123,17 @@ def keeping_a_least(seed: int, data: str, budget: float) -> list[dict[str, Any]]
     return rows
 
 
+TOLERANCE = 3  # points: another processor rounds single precision differently, and may then ask other rows
 _CHEAP: dict[str, Any] = {"seed": [0], "topic": ["health"], "skew": [9]}
 HEADLINES = Experiment(
     "auto",
     "The defaults against MB-CB and Label-Active, on the paper's protocol",
-    grid(seed=range(3), topic=TARGETS, skew=SKEWS, policy=RIVALS),
+    grid(seed=[0], topic=TARGETS, skew=SKEWS, policy=RIVALS),
     on_headlines,
     {"budget": 100},
     DATA,
     check=grid(**_CHEAP, policy=["Defaults"]),
+    tolerance=TOLERANCE,
 )
 TRANSFORMER = Experiment(
     "auto-transformer",
@@ -141,6 +143,8 @@ TRANSFORMER = Experiment(
     {"budget": 100},
     DATA,
     check=grid(**_CHEAP, policy=["Sentence-transformer"]),
+    needs=["sentence_transformers"],
+    tolerance=TOLERANCE,
 )
 ABLATION = Experiment(
     "auto-ablation",
@@ -150,6 +154,7 @@ ABLATION = Experiment(
     {"budget": 100},
     DATA,
     check=grid(**_CHEAP, policy=["Auto, paper's learner"]),
+    tolerance=TOLERANCE,
 )
 STRESS = Experiment(
     "auto-stress",
@@ -170,6 +175,7 @@ NATURAL = Experiment(
     {"budget": 15},
     [CLINC_FILE, *(f"{review}.csv" for review in REVIEWS)],
     check=grid(seed=[0], data=INTENTS[:1], policy=["Defaults", "MB-CB"]),
+    tolerance=TOLERANCE,
 )
 LEAST = Experiment(
     "auto-least",
@@ -179,4 +185,5 @@ LEAST = Experiment(
     {"budget": 15},
     [*DATA, *NATURAL.data],
     check=grid(seed=[0], data=INTENTS[:1]),
+    tolerance=TOLERANCE / 100,
 )

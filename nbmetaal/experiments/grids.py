@@ -22,6 +22,8 @@ CATALOG = {
     "blending-wdbc": "nbmetaal.experiments.blending_grids:BENCHMARK",
     "blending-rare": "nbmetaal.experiments.blending_grids:RARE",
     "transfer": "nbmetaal.experiments.blending_grids:TRANSFER",
+    "auto": "nbmetaal.experiments.auto_grids:HEADLINES",
+    "auto-natural": "nbmetaal.experiments.auto_grids:NATURAL",
 }
 
 
