@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from nbmetaal.arrays import Floats, Ints, generator
+from nbmetaal.arrays import Bools, Floats, Ints, generator
 from nbmetaal.learners.base import Learner, Model, Training
 from nbmetaal.learners.calibration import choose_cut, fit_calibrated, sigmoid
 from nbmetaal.learners.estimator import DefaultClassifier
@@ -101,13 +101,14 @@ class DefaultModel(Model):
         weights, doubtful = np.ones(len(rows)), slice(len(answered), len(self.trained))
         weights[doubtful] = UNVETTED
         first = fit_calibrated(regression, weights, labels, typical)
-        weights[: len(answered)] = first.trust
+        weights[: len(answered)] = first.trust * np.sqrt(pool.copies[answered])
         weights[doubtful] = VETTED * (1 - sigmoid(first.line.margins(rows)[doubtful])) ** 4
         self._line, unseen, _ = fit_calibrated(regression, weights, labels, typical)
 
         log_odds = self._line.margins(self._rows)
         self.scores = sigmoid(log_odds)
-        log_odds[answered] = unseen  # new data will not have been trained on
+        # New data will not have been trained on, except for rows that keep recurring: their answers are known.
+        log_odds[answered] = np.where(pool.copies[answered] > 1, np.where(labels, np.inf, -np.inf), unseen)
         self.cut = choose_cut(log_odds, pool.copies)
         self.boundary = self.cut.threshold  # where questions teach most, whatever the user wants flagged
         if learner.min_precision or learner.min_recall:
@@ -131,6 +132,11 @@ class DefaultModel(Model):
         else:
             rows = pool.cached(space, lambda _: space.transform(pool.inputs, pool.embeddings))
         return sigmoid(self._line.margins(rows))
+
+    def predictions(self, pool: Pool) -> Bools:
+        if self._space.needs_embeddings and pool.embeddings is None:
+            return self._without_embeddings.predictions(pool)
+        return super().predictions(pool)
 
     def estimator(self) -> DefaultClassifier:
         fallback = self._without_embeddings.estimator() if self._space.needs_embeddings else None

@@ -6,7 +6,6 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -16,7 +15,7 @@ from nbmetaal.learners.features import Features
 from nbmetaal.learners.logistic import Line, Logistic
 from nbmetaal.learners.spaces import Space
 from nbmetaal.learners.text_encoder import TextEncoder
-from nbmetaal.pool.text import texts_of
+from nbmetaal.pool.text import texts_in
 
 
 class DefaultClassifier(ClassifierMixin, BaseEstimator):
@@ -61,13 +60,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
 
     def _features(self, X: Any, embeddings: Any) -> Features:
         if isinstance(self.space.base, TextEncoder):
-            if isinstance(X, str):
-                raise ValueError("The model takes a list of texts. For one text, pass [text].")
-            table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(list(X), dtype=object)
-            named = self.columns and set(self.columns) <= set(table.columns)
-            if not named and table.shape[1] > len(self.columns or [0]):
-                raise ValueError(f"The model takes a list of texts, or a frame with the columns {self.columns}.")
-            X = texts_of(table, self.columns if named else list(table.columns))
+            X = texts_in(X, self.columns)
         if embeddings is not None:
             embeddings = np.asarray(embeddings)
             projection = self.space.projection

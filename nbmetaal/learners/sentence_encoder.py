@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from nbmetaal.arrays import Floats
 from nbmetaal.learners.cache import Arrays, remembered
+from nbmetaal.pool.base import progress_bar
 
 CHUNK = 2048  # texts in one cached file, so that an interrupted run goes on where it stopped
 
@@ -37,7 +37,9 @@ class SentenceEncoder:
         if len(texts) == 1:
             return _encode_one(self, texts[0])
         parts = []
-        with tqdm(desc="Embedding", total=len(texts), unit=" rows", leave=False, disable=len(texts) < 500) as bar:
+        with progress_bar(
+            desc="Embedding", total=len(texts), unit=" rows", leave=False, disable=len(texts) < 500
+        ) as bar:
             for start in range(0, len(texts), CHUNK):
                 chunk = list(texts[start : start + CHUNK])
                 compute = partial(self._compute, chunk)

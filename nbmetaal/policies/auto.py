@@ -14,7 +14,7 @@ from nbmetaal.arrays import Floats, Ints
 from nbmetaal.journal import Example, Round
 from nbmetaal.learners import Default, Training
 from nbmetaal.learners.default import DefaultModel
-from nbmetaal.policies.base import Policy, require_count
+from nbmetaal.policies.base import Policy, checked_arms, measure_arm, require_count
 from nbmetaal.pool import Pool, TextPool, prepare
 from nbmetaal.primitives import AddRandomNeg, GeneratePositive, LabelActive, LabelRandom, Primitive
 from nbmetaal.state import State
@@ -87,14 +87,7 @@ class Auto(Policy):
 
     def __post_init__(self) -> None:
         require_count("batch", self.batch)
-        object.__setattr__(self, "arms", tuple(self.arms))
-        if not self.arms or any(getattr(arm, "kind", None) not in ("label", "generate") for arm in self.arms):
-            raise ValueError(
-                "Auto's arms must be primitives that can yield positives, such as LabelActive() and "
-                f"GeneratePositive(); got {self.arms!r}."
-            )
-        if len({name_of(arm) for arm in self.arms}) < len(self.arms):
-            raise ValueError("Two of Auto's arms have the same name. Give each a `name` of its own.")
+        object.__setattr__(self, "arms", checked_arms(self.arms))
         if not (isinstance(self.memory, Real) and 0 <= self.memory <= 1):
             raise ValueError(f"memory must be from 0 to 1; got {self.memory!r}.")
 
@@ -130,12 +123,11 @@ class Auto(Policy):
             chances = state.model.probabilities(prepare([found[-1].text], text="text")).tolist() * len(found)
         else:
             chances = [0.0] * len(found)
-        own = next((arm.measure(state, finished) for arm in self.arms if name_of(arm) == finished.arm), {})
-        return own | {"surprise": round(sum(map(self.surprise, chances)), 3)}
+        return measure_arm(state, self.arms, finished) | {"surprise": round(sum(map(self.surprise, chances)), 3)}
 
     def _offer(self, state: State, arm: Primitive) -> Plan | None:
         active = isinstance(arm, LabelActive)
-        if active and state.model is None:
+        if (active and state.model is None) or (arm.kind == "generate" and _should_look_first(state)):
             return None
         # An arm that has been out of favour comes back with a small trial.
         trusted = active or any(past.arm == name_of(arm) for past in state.rounds[-2:])
@@ -165,6 +157,14 @@ class Auto(Policy):
         hope = rate + EXPLORATION * math.sqrt(rate * math.log(2 + len(state.rounds)) / tries)
         price = (state.prices.of(kind) or 0.0) / worth
         return {"pulls": len(pulls), "estimate": price / rate, "bound": price / hope}
+
+
+def _should_look_first(state: State) -> bool:
+    """Writing waits if nothing is known of the class yet, or if a batch of it would pay for labelling every row."""
+    if not state.allows("label"):
+        return False
+    all_rows = np.count_nonzero(state.open) * (state.prices.label or 0)
+    return not (state.target or state.rounds) or all_rows <= FIRST_BATCH * (state.prices.generate or 0)
 
 
 def _chances(state: State, plan: Plan) -> Floats:
