@@ -24,6 +24,7 @@ CATALOG = {
     "transfer": "nbmetaal.experiments.blending_grids:TRANSFER",
     "auto": "nbmetaal.experiments.auto_grids:HEADLINES",
     "auto-natural": "nbmetaal.experiments.auto_grids:NATURAL",
+    "auto-least": "nbmetaal.experiments.auto_grids:LEAST",
 }
 
 
