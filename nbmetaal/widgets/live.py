@@ -56,7 +56,9 @@ class LiveFigure(anywidget.AnyWidget):
         self._arms: dict[str, None] = {}  # in order of appearance, so that each keeps its colour
         self._announced = False
         self._lock = lock
-        super().__init__(library=_Library.shared().model_id, base=self._drawn() | {"number": 0})
+        super().__init__(
+            library=_Library.shared().model_id, base=self._drawn() | {"number": 0}, layout={"min_width": "0"}
+        )
         self.on_msg(lambda *_: self.on_request())
 
     @property

@@ -65,7 +65,7 @@ class Panel(anywidget.AnyWidget):
         self._task: Task | None = None
         with session.lock:
             about = views.about(session) | {"highlight": highlight} | ({"roomy": False} if display else {})
-            super().__init__(about=about, view=self._next_view())
+            super().__init__(about=about, view=self._next_view(), layout={"min_width": "0"})
             self._unwatch = session.watch(self._on_change)
         self.on_msg(self._on_message)
         self._prepare_ahead()

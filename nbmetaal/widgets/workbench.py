@@ -17,8 +17,7 @@ class Workbench(ipywidgets.Box):
     def __init__(self, session: Session, **options: Any) -> None:
         self.panel = Panel(session, **options)
         self.dashboard = Dashboard(session)
-        self.panel.layout = ipywidgets.Layout(flex="1 1 420px", min_width="0")
-        self.dashboard.layout = ipywidgets.Layout(flex="1 1 480px", min_width="0")
+        self.panel.layout.flex, self.dashboard.layout.flex = "1 1 420px", "1 1 480px"
         layout = ipywidgets.Layout(flex_flow="row wrap", align_items="flex-start", grid_gap="12px")
         super().__init__([self.panel, self.dashboard], layout=layout)
 

@@ -49,7 +49,7 @@ class Server:
     """`nbmetaal lab` on loopback, in a folder of its own and with none of the user's Jupyter settings."""
 
     def __init__(self, folder):
-        self.folder, self.token = folder, secrets.token_hex(16)
+        self.folder, self.token, self.notebooks = folder, secrets.token_hex(16), []
         home = folder / ".jupyter"
         for plugin, values in LAB_SETTINGS.items():
             self.configure(plugin, values)
@@ -101,6 +101,8 @@ class Server:
         return self
 
     def __exit__(self, *_):
+        for notebook in self.notebooks:
+            notebook.disconnect()  # or its sockets would keep Python from ending
         self._process.terminate()
         self._process.wait(PATIENCE)
 
@@ -110,6 +112,7 @@ class Notebook:
 
     def __init__(self, server, chromium, name, route="lab/tree", size=(1400, 1000), scale=1):
         self.server, self.name, self._client = server, name, None
+        server.notebooks.append(self)
         if not (server.folder / name).exists():
             kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
             cells = [nbformat.v4.new_markdown_cell(name), nbformat.v4.new_code_cell()]
@@ -206,16 +209,16 @@ class Notebook:
         self.wait_for_kernel()
 
     def restart_kernel(self):
-        self._disconnect()
+        self.disconnect()
         self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
         self.wait_for_kernel()
 
-    def _disconnect(self):
+    def disconnect(self):
         if self._client:
             self._client.stop_channels()
         self._client = None
 
     def close(self):
-        self._disconnect()
+        self.disconnect()
         self.page.close()
         self.server.api(f"sessions/{self._session()['id']}", "DELETE")

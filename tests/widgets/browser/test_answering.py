@@ -95,7 +95,8 @@ def test_typing_that_runs_on_into_a_label_question_answers_nothing(lab, show):
 
 
 def test_two_views_of_one_session_stay_in_step(lab, show):
-    show(widget="ipywidgets.HBox([nm.Panel(session), nm.Panel(session)])", first="import ipywidgets")
+    views = "ipywidgets.HBox([nm.Panel(session), nm.Panel(session), nm.Dashboard(session)])"
+    show(widget=views, first="import ipywidgets")
     other = lab.page.locator(".nbmetaal-panel").nth(1)
     lab.press("y")
     expect(other.locator(".nbmetaal-item")).to_have_text(lab.item.text_content())
@@ -103,6 +104,7 @@ def test_two_views_of_one_session_stay_in_step(lab, show):
     expect(lab.panel).to_contain_text("2 answers")
     lab.python(first="session.undo()")
     expect(other).to_contain_text("1 answer ·")
+    expect(lab.figure).to_contain_text("0.03")
     assert lab.python(LABELS) == [True]
 
 
