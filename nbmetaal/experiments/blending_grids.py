@@ -24,7 +24,7 @@ from nbmetaal.primitives import GeneratePositive
 from nbmetaal.session import Session
 from nbmetaal.state import State
 from nbmetaal.stored import name_of
-from nbmetaal.strategies import MostLikelyPositive, Random, Representative, Uncertainty
+from nbmetaal.strategies import MostLikelyPositive, Random, Uncertainty
 from nbmetaal.tasks import Prices
 
 Row = dict[str, Any]
@@ -51,7 +51,7 @@ BLENDING_POLICIES = _by_name(*map(Single, MEMBERS), FixedBlend(MEMBERS), ALBL(),
 PAIR = (Uncertainty(), harmful)
 HARMFUL_POLICIES = _by_name(*map(Single, PAIR), FixedBlend(PAIR), ALBL(PAIR), ALBLTrain(PAIR), COMB(PAIR), LSA(PAIR))
 BENCHMARK_POLICIES = _by_name(Single(Random()), Single(Uncertainty()), ALBL())
-RARE_MEMBERS = (Uncertainty(), MostLikelyPositive(), Representative())
+RARE_MEMBERS = (Uncertainty(), MostLikelyPositive(), Random())
 RARE_ARMS = {
     "Uncertainty": Single(),
     "ALBL": ALBL(RARE_MEMBERS),
