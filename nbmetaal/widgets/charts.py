@@ -12,7 +12,7 @@ from nbmetaal.journal import Example, History, Round
 
 T = TypeVar("T")
 MOST_POINTS = 100
-SOURCE_NAMES = {"amend": "Your picks", "add": "Your examples", "known": "Known before", "Audit": "Quality check"}
+SOURCE_NAMES = {"amend": "Your picks", "add": "Your examples", "known": "Known before", "Audit": "Checks"}
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ def quality(history: History) -> Chart:
         if checks:
             spans = [(low, high) for _, (_, low, high) in checks]
             series.append(Series(name, [x for x, _ in checks], [found[0] for _, found in checks], "marks", spans))
-    note = "(lines: own guess)" if any(line.style == "line" for line in series) else ""
+    note = "(lines are optimistic)" if any(line.style == "line" for line in series) else ""
     return Chart("Estimated quality", series, note, "Appears after a quality check", "share", True)
 
 

@@ -36,7 +36,7 @@ function sessionTab(panel) {
   const node = h(
     "div.scroller.sections",
     {},
-    section("Budget", h("p", {}, "No question is asked that would pass it. Leave it empty for no limit."), budget.node),
+    section("How much to spend", h("p", {}, "No question is asked that would pass it. Leave it empty for no limit."), budget.node),
     section("Keep a copy", h("p", {}, place), downloads(panel)),
   );
   return {
