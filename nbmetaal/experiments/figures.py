@@ -15,7 +15,7 @@ from nbmetaal.experiments.verdicts import Mean, lead, level_name, mean
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#555555", "#8c6bd0", "#999933")
 # Policies that appear in several charts keep their colour.
 _PLACES = {"MB-CB": 0, "GL-Hybrid": 1, "GL": 2, "Round-Robin": 3, "Label-Active": 4, "Thompson": 5, "Algorithm 1": 6}
-_PLACES |= {"Gen+Modify": 1, "Gen+Rand": 2, "Label-Random": 3}
+_PLACES |= {"Gen+Modify": 1, "Gen+Rand": 2, "Label-Random": 3, "ALBL": 6}
 AXES = {
     "accuracy": "Test accuracy",
     "earlier_tasks": "Earlier tasks",

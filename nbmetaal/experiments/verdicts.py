@@ -14,6 +14,7 @@ import pandas as pd
 from scipy import stats
 
 Verdict = Literal["holds", "does not hold", "inconclusive"]
+WORST_FIRST = ("does not hold", "inconclusive", "holds")
 MOST_SHOWN = 6  # parts of one claim
 
 
@@ -63,11 +64,12 @@ def leads(table: pd.DataFrame, score: str, policy: str, rival: str, by: str) -> 
 def with_best(table: pd.DataFrame, score: str, among: Sequence[str], by: str, name: str) -> pd.DataFrame:
     """The table and one more policy, which is the best of `among` for each value of `by`.
 
-    It is chosen on the other seeds, since the best on the same runs would be partly the luckiest.
+    It is chosen on the other half of the seeds, since the best on the same runs would be partly the luckiest.
     """
-    chosen = []
-    for (level, seed), runs in table[table["policy"].isin(among)].groupby([by, "seed"], sort=False):
-        others = table[table["policy"].isin(among) & (table[by] == level) & (table["seed"] != seed)]
+    chosen, candidates = [], table[table["policy"].isin(among)]
+    odd = candidates["seed"] % 2
+    for (level, half), runs in candidates.groupby([by, odd], sort=False):
+        others = candidates[(candidates[by] == level) & (odd != half)]
         best = (others if len(others) else runs).groupby("policy")[score].mean().idxmax()
         chosen.append(runs[runs["policy"] == best].assign(policy=name))
     return pd.concat([table, *chosen], ignore_index=True)
@@ -79,8 +81,7 @@ def level_name(column: str, level: object) -> str:
 
 def all_of(verdicts: Iterable[Verdict]) -> Verdict:
     """A claim with several parts holds if all do, and fails if one does."""
-    found = set(verdicts)
-    return "does not hold" if "does not hold" in found else "holds" if found == {"holds"} else "inconclusive"
+    return min(verdicts, key=WORST_FIRST.index)
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def judge(statement: str, published: str, parts: Mapping[str, Mean], difference:
     verdicts = [part.above(bar) for part in parts.values()]
     ours = "<br>".join(f"{name}: {part}" if name else str(part) for name, part in parts.items())
     if len(parts) > MOST_SHOWN:
-        weakest = min(parts, key=lambda name: parts[name].high)
+        weakest = min(parts, key=lambda name: (WORST_FIRST.index(parts[name].above(bar)), parts[name].value))
         counts = f"Holds in {verdicts.count('holds')} of {len(parts)}, fails in {verdicts.count('does not hold')}."
         ours = f"{counts}<br>Weakest, {weakest}: {parts[weakest]}"
     return Claim(statement, published, ours, all_of(verdicts), difference)

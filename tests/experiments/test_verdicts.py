@@ -60,4 +60,4 @@ def test_alike_needs_the_whole_interval_inside_the_margin():
 
 def test_the_best_policy_is_not_chosen_on_the_run_that_scores_it():
     table = with_best(runs(a=[9, 1, 1], b=[2, 2, 2]).assign(data="x"), "score", ["a", "b"], "data", "best")
-    assert table.query("policy == 'best'")["score"].tolist() == [2, 1, 1]
+    assert table.query("policy == 'best'").sort_values("seed")["score"].tolist() == [2, 1, 2]
