@@ -158,7 +158,7 @@ def transfer(table: pd.DataFrame) -> Claims:
     )
 
 
-def defaults(headlines: pd.DataFrame, natural: pd.DataFrame, ablation: pd.DataFrame, stress: pd.DataFrame) -> Claims:
+def defaults(headlines: pd.DataFrame, natural: pd.DataFrame, ablation: pd.DataFrame) -> Claims:
     """Our own claims for `Auto` and the default learner, held to the same test."""
 
     def ahead(statement: str, table: pd.DataFrame, rival: str, by: str) -> Claim:
@@ -173,7 +173,6 @@ def defaults(headlines: pd.DataFrame, natural: pd.DataFrame, ablation: pd.DataFr
             ahead("The defaults beat MB-CB at every skew", headlines, "MB-CB", "skew"),
             ahead("They beat Label-Active at every skew", headlines, "Label-Active", "skew"),
             ahead("They beat MB-CB on every naturally rare class", natural, "MB-CB", "data"),
-            ahead("They beat it with a story-grouped split, and with wrong answers", stress, "MB-CB", "condition"),
             over("Auto beats other policies on the same learner", "default learner"),
             over("Every ingredient pays", "No "),
         ]
