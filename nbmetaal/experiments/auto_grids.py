@@ -149,7 +149,7 @@ TRANSFORMER = Experiment(
 ABLATION = Experiment(
     "auto-ablation",
     "The defaults with another policy, another learner, or one ingredient less",
-    grid(seed=range(3), topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", *ABLATIONS]),
+    grid(seed=[0], topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", *ABLATIONS]),
     on_headlines,
     {"budget": 100},
     DATA,

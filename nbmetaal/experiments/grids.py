@@ -25,6 +25,7 @@ CATALOG = {
     "auto": "nbmetaal.experiments.auto_grids:HEADLINES",
     "auto-natural": "nbmetaal.experiments.auto_grids:NATURAL",
     "auto-least": "nbmetaal.experiments.auto_grids:LEAST",
+    "auto-ablation": "nbmetaal.experiments.auto_grids:ABLATION",
 }
 
 
