@@ -6,6 +6,7 @@ import argparse
 import pkgutil
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 
 def parser() -> argparse.ArgumentParser:
@@ -48,7 +49,9 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     known, others = parser().parse_known_args(arguments)
-    options = vars(known) | {"jupyter": others} if "jupyter" in known else vars(parser().parse_args(arguments))
+    options: dict[str, Any] = (
+        vars(known) | {"jupyter": others} if "jupyter" in known else vars(parser().parse_args(arguments))
+    )
     try:
         return pkgutil.resolve_name(options.pop("action"))(**options) or 0
     except (ValueError, OSError) as error:

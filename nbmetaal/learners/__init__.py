@@ -2,8 +2,8 @@
 
 from nbmetaal.learners.bag_of_words import BagOfWords
 from nbmetaal.learners.base import Learner, Model, Training
-from nbmetaal.learners.classifier import Classifier
 from nbmetaal.learners.cache import clear_cache
+from nbmetaal.learners.classifier import Classifier
 from nbmetaal.learners.default import Default
 from nbmetaal.learners.sentence_encoder import SentenceEncoder
 from nbmetaal.learners.trainer import LearnerError, Trainer

@@ -99,7 +99,7 @@ def tally(flags: Bools, known: Ints, labels: Bools, copies: Ints) -> Floats:
     """Rows by flag (no, yes) and by answer (negative, positive, none). `labels` are those of the `known` rows."""
     answers = np.full(len(flags), 2)
     answers[known] = labels
-    return np.bincount(3 * flags + answers, copies, minlength=6).reshape(2, 3)
+    return np.bincount(3 * flags + answers, copies, minlength=6).reshape(2, 3).astype(float)
 
 
 def intervals(

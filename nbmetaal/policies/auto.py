@@ -163,7 +163,7 @@ def _should_look_first(state: State) -> bool:
     """Writing waits if nothing is known of the class yet, or if a batch of it would pay for labelling every row."""
     if not state.allows("label"):
         return False
-    all_rows = np.count_nonzero(state.open) * (state.prices.label or 0)
+    all_rows = int(np.count_nonzero(state.open)) * (state.prices.label or 0)
     return not (state.target or state.rounds) or all_rows <= FIRST_BATCH * (state.prices.generate or 0)
 
 

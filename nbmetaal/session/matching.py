@@ -41,7 +41,9 @@ def open_pool(data: Any, stored: dict[str, Any], labels: Any, **options: Any) ->
     )
     given = {name: options.pop(name) for name in ("encoding", "sheet")}
     path, earlier = file_of(data), stored.get("reading", {})
-    reading = {name: value for name, value in (given | {"file": path and path.name}).items() if value is not None}
+    reading: dict[str, Any] = {
+        name: value for name, value in (given | {"file": path and path.name}).items() if value is not None
+    }
     if reading.get("file") == earlier.get("file"):
         reading = earlier | reading
     table = load(data, reading.get("encoding"), reading.get("sheet"), names)

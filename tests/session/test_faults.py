@@ -164,7 +164,7 @@ def test_two_kernels_on_one_file(saved):
         "session = nm.Session(tickets(400)[0], sys.argv[1]); session.tell(session.ask(), True)",
         saved,
     )
-    with pytest.raises(nm.SessionFileError, match="another kernel.*Open the session again"):
+    with pytest.raises(nm.SessionFileError, match=r"another kernel.*Open the session again"):
         behind.tell(task, False)
     labels = nm.Session(TEXTS, saved).labels()
     assert (len(labels), labels["label"].iloc[-1]) == (201, True)
