@@ -35,8 +35,11 @@ class Dashboard(LiveFigure):
             raise ValueError(f"A dashboard needs a session or its file's path; got a {type(session).__name__}.")
 
     def _on_change(self) -> None:
+        if panel := acting.get():
+            panel.afterwards.append(self.mark_changed)
+            return
         # A running cell keeps the page's requests waiting, so the changes that it makes are sent unasked.
-        if acting.get() is None and time.monotonic() > self._due:
+        if time.monotonic() > self._due:
             self.refresh()
             self._due = time.monotonic() + PUSH_EVERY
         self.mark_changed()

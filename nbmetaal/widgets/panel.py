@@ -63,6 +63,7 @@ class Panel(anywidget.AnyWidget):
         self._worker = ThreadPoolExecutor(2, "nbmetaal")
         self._jobs: dict[str, Future[Any]] = {}
         self._task: Task | None = None
+        self.afterwards: list[Callable[[], None]] = []  # called once the present command's view has been sent
         with session.lock:
             about = views.about(session) | {"highlight": highlight} | ({"roomy": False} if display else {})
             super().__init__(about=about, view=self._next_view(), layout={"min_width": "0"})
@@ -110,6 +111,8 @@ class Panel(anywidget.AnyWidget):
                 self.view = self._next_view() | notice | {"done": message["id"]}
             finally:
                 acting.reset(before)
+            while self.afterwards:
+                self.afterwards.pop()()
         self._prepare_ahead()
 
     def _prepare_ahead(self) -> None:

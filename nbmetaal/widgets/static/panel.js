@@ -70,7 +70,7 @@ function render({ model, el }) {
   }
 
   function mark(state, text) {
-    saved.dataset.state = state;
+    if (root.dataset.mark !== state) root.dataset.mark = saved.dataset.state = state;
     setText(saved, text);
   }
 
@@ -120,7 +120,8 @@ function render({ model, el }) {
       document.dispatchEvent(new Event("nbmetaal-acknowledged")); // the best moment for a figure to redraw
       waiting = null;
     }
-    Object.assign(root.dataset, { state: now.state, ticket: now.ticket });
+    if (root.dataset.state !== now.state) root.dataset.state = now.state;
+    root.dataset.ticket = now.ticket;
     root.setAttribute("aria-busy", Boolean(waiting));
     if (now.state === "closed") active = "Label";
     keepingFocus(() => {
