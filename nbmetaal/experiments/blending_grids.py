@@ -20,7 +20,6 @@ from nbmetaal.experiments.uci import UCI_TABLES, load_digit_pair, load_uci, tabl
 from nbmetaal.learners import BagOfWords
 from nbmetaal.policies import ALBL, COMB, LSA, MBCB, ALBLTrain, FixedBlend, Policy, Single
 from nbmetaal.policies.experience import experience_of
-from nbmetaal.primitives import GeneratePositive
 from nbmetaal.session import Session
 from nbmetaal.state import State
 from nbmetaal.stored import name_of
@@ -133,11 +132,18 @@ def transfer(seed: int, family: str, policy: str, queries: int) -> list[Row]:
 
 
 def rare_class(seed: int, skew: int, policy: str, budget: float) -> Row:
-    """A blender as MB-CB's labelling arm, on news headlines. The seed also chooses the topic."""
+    """A blender on news headlines, from 10 known positives and 30 negatives. The seed also chooses the topic.
+
+    It is MB-CB's only arm: given the choice, MB-CB would mostly write at 1:999, and the reward would hardly be used.
+    """
     topic = list(TARGETS)[seed % len(TARGETS)]
-    settings = {"policy": MBCB([RARE_ARMS[policy], GeneratePositive()]), "learner": BagOfWords()}
-    curve, session = simulate(_news(topic, skew, seed), budget=budget, seed=seed, checkpoints=None, **settings)
-    found = sum(past.positives for past in session.history.rounds if past.kind == "label")
+    problem = _news(topic, skew, seed)
+    rows = generator(seed, 0, "known").permutation(len(problem.truth))
+    known = np.concatenate([rows[problem.truth[rows]][:10], rows[~problem.truth[rows]][:30]])
+    labels = {int(row): problem.truth[row] for row in known}
+    settings: Row = {"policy": MBCB([RARE_ARMS[policy]]), "learner": BagOfWords(), "labels": labels}
+    curve, session = simulate(problem, budget=budget, seed=seed, checkpoints=None, **settings)
+    found = sum(past.positives for past in session.history.rounds)
     return {"topic": topic, "f1_auc": f1_auc(curve, budget), "positives_labelled": found}
 
 
