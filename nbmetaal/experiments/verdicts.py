@@ -39,6 +39,8 @@ class Mean(NamedTuple):
         return all_of([self.above(-margin), Mean(-self.value, -self.high, -self.low).above(-margin)])
 
     def __str__(self) -> str:
+        if pd.isna(self.low):
+            return f"{self.value:+.1f} (one seed)".replace("-", "−")
         digits = 1 if self.high - self.low > 0.5 else 2
         return "{:+.{d}f} ({:.{d}f} to {:.{d}f})".format(*self, d=digits).replace("-", "−")
 
@@ -73,6 +75,13 @@ def with_best(table: pd.DataFrame, score: str, among: Sequence[str], by: str, na
         best = (others if len(others) else runs).groupby("policy")[score].mean().idxmax()
         chosen.append(runs[runs["policy"] == best].assign(policy=name))
     return pd.concat([table, *chosen], ignore_index=True)
+
+
+def by_split(table: pd.DataFrame, axes: Sequence[str]) -> pd.DataFrame:
+    """For a grid with too few seeds: each combination of these axes has its own split, and counts as a repetition."""
+    repeated = table.assign(seed=table.groupby(["seed", *axes]).ngroup())
+    repeated.attrs["unit"] = "splits"
+    return repeated
 
 
 def level_name(column: str, level: object) -> str:
