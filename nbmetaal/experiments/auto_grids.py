@@ -128,7 +128,7 @@ _CHEAP: dict[str, Any] = {"seed": [0], "topic": ["health"], "skew": [9]}
 HEADLINES = Experiment(
     "auto",
     "The defaults against MB-CB and Label-Active, on the paper's protocol",
-    grid(seed=[0], topic=TARGETS, skew=SKEWS, policy=RIVALS),
+    grid(seed=range(3), topic=TARGETS, skew=SKEWS, policy=RIVALS),
     on_headlines,
     {"budget": 100},
     DATA,
