@@ -23,7 +23,7 @@ from nbmetaal.policies.experience import experience_of
 from nbmetaal.session import Session
 from nbmetaal.state import State
 from nbmetaal.stored import name_of
-from nbmetaal.strategies import MostLikelyPositive, Random, Uncertainty
+from nbmetaal.strategies import MostLikelyPositive, Random, Strategy, Uncertainty
 from nbmetaal.tasks import Prices
 
 Row = dict[str, Any]
@@ -47,7 +47,7 @@ def _by_name(*policies: Policy) -> dict[str, Policy]:
 
 MEMBERS = ALBL().members
 BLENDING_POLICIES = _by_name(*map(Single, MEMBERS), FixedBlend(MEMBERS), ALBL(), ALBLTrain(), COMB(), LSA())
-PAIR = (Uncertainty(), harmful)
+PAIR: tuple[Strategy, ...] = (Uncertainty(), harmful)
 HARMFUL_POLICIES = _by_name(*map(Single, PAIR), FixedBlend(PAIR), ALBL(PAIR), ALBLTrain(PAIR), COMB(PAIR), LSA(PAIR))
 BENCHMARK_POLICIES = _by_name(Single(Random()), Single(Uncertainty()), ALBL())
 RARE_MEMBERS = (Uncertainty(), MostLikelyPositive(), Random())
