@@ -28,7 +28,8 @@ def labelled_session(seed: int, topic: str, skew: int, rows: int, budget: float)
     session.run(crowd, progress=False)
 
     fresh, model = np.setdiff1d(order, chosen), session.fitted()
-    flagged = model.predictions(corpus)[fresh] if model else np.zeros(len(fresh), dtype=bool)
+    # A subset, since the corpus itself would keep every run's features.
+    flagged = model.predictions(corpus.subset(fresh)) if model else np.zeros(len(fresh), dtype=bool)
     recall, false_alarms = flagged[truth[fresh]].mean(), flagged[~truth[fresh]].mean()
     precision = recall / max(recall + skew * false_alarms, 1e-12)
     return session, crowd, {"precision": precision, "recall": recall, "prevalence": 1 / (1 + skew)}
@@ -56,4 +57,5 @@ ESTIMATES = Experiment(
     {"checks": 300},
     DATA,
     check=grid(seed=[0], topic=["health"], skew=[49], rows=[20_000], budget=[15]),
+    tolerance=0.15,  # in single precision, another processor may ask other rows
 )
