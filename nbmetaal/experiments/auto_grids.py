@@ -159,9 +159,7 @@ ABLATION = Experiment(
 STRESS = Experiment(
     "auto-stress",
     "The defaults and MB-CB with a story-grouped split, and with one answer in ten wrong",
-    grid(
-        seed=range(3), condition=("grouped", "errors"), topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", "MB-CB"]
-    ),
+    grid(seed=[0], condition=("grouped", "errors"), topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", "MB-CB"]),
     on_headlines,
     {"budget": 100},
     DATA,

@@ -26,6 +26,7 @@ CATALOG = {
     "auto-natural": "nbmetaal.experiments.auto_grids:NATURAL",
     "auto-least": "nbmetaal.experiments.auto_grids:LEAST",
     "auto-ablation": "nbmetaal.experiments.auto_grids:ABLATION",
+    "auto-stress": "nbmetaal.experiments.auto_grids:STRESS",
 }
 
 
