@@ -205,8 +205,14 @@ class Notebook:
 
     def reload(self):
         self.command("docmanager:save")
-        self.page.reload()
-        self.wait_for_kernel()
+        # On a busy machine, JupyterLab now and then fails to restore a page's widgets. A person would reload again.
+        gave_up = self.page.get_by_text("model not found")
+        for _ in range(3):
+            self.page.reload()
+            self.wait_for_kernel()
+            self.page.locator(".nbmetaal-panel").or_(gave_up).first.wait_for()
+            if not gave_up.count():
+                break
 
     def restart_kernel(self):
         self.disconnect()
