@@ -27,6 +27,7 @@ CATALOG = {
     "auto-least": "nbmetaal.experiments.auto_grids:LEAST",
     "auto-ablation": "nbmetaal.experiments.auto_grids:ABLATION",
     "auto-stress": "nbmetaal.experiments.auto_grids:STRESS",
+    "auto-transformer": "nbmetaal.experiments.auto_grids:TRANSFORMER",
 }
 
 
