@@ -21,10 +21,11 @@ DEMO_TITLE = """\
 Find the few reports of fraud among 4,000 messages to a bank. The messages are synthetic."""
 TITLE = """\
 # Label your data
-`target` is a sentence that describes the rows you are looking for. It guides the first questions."""
+First set `target` below to a sentence that describes the rows you are looking for. It guides the first questions."""
 HOW = """
 
-Choose **Run > Run All Cells**, click the panel, and answer with **y** and **n**. Each answer is saved at once: \
+Choose **Run > Run All Cells**, click the panel, and answer with **y** and **n**; now and then it asks you to \
+write an example. Costs only weigh your effort, and the Quality tab says when to stop. Each answer is saved at once: \
 run the cells again another day to go on where you stopped."""
 RESULTS = """\
 ## Take the results

@@ -22,6 +22,7 @@ CATALOG = {
     "blending-wdbc": "nbmetaal.experiments.blending_grids:BENCHMARK",
     "blending-rare": "nbmetaal.experiments.blending_grids:RARE",
     "transfer": "nbmetaal.experiments.blending_grids:TRANSFER",
+    "estimates": "nbmetaal.experiments.estimate_grid:ESTIMATES",
     "auto": "nbmetaal.experiments.auto_grids:HEADLINES",
     "auto-natural": "nbmetaal.experiments.auto_grids:NATURAL",
     "auto-least": "nbmetaal.experiments.auto_grids:LEAST",

@@ -180,5 +180,6 @@ def _explain(chosen: str, costs: dict[str, dict[str, Any]]) -> str:
     rivals = [other["estimate"] for name, other in costs.items() if name != chosen]
     if not rivals:
         return ""
+    other = f"{min(rivals):.2f} another way"
     verdict = "against" if cost <= min(rivals) else "but worth a try against"
-    return f"A positive that is news to the model costs about {cost:.2f} this way, {verdict} {min(rivals):.2f}."
+    return f"A positive that is news to the model costs about {cost:.2f} this way, {verdict} {other}."
