@@ -97,7 +97,9 @@ function questionTab(panel) {
   const findCopy = latestOnly(panel, "near_copy");
   const warnOfCopy = debounced(() => {
     const text = editor.value;
-    const warn = (copy) => text === editor.value && setText(warning, copy ? `Nearly the same as: ${copy}` : "");
+    // The reply may come after the text was saved and the next question is up.
+    const wording = (copy) => (copy && view.state === "generate" ? `Nearly the same as: ${copy}` : "");
+    const warn = (copy) => text === editor.value && setText(warning, wording(copy));
     if (view.state === "generate" && text) findCopy({ text }, warn);
     else warn(null);
   }, 200);
