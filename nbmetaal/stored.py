@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,11 @@ class NotStoredError(ValueError):
 def name_of(thing: object) -> str:
     """What to call a policy, primitive, strategy or plain function in records and charts."""
     return str(getattr(thing, "name", None) or getattr(thing, "__name__", type(thing).__name__))
+
+
+def require_count(name: str, value: object, least: int = 1) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}; got {value!r}.")
 
 
 def describe(value: Any) -> Any:

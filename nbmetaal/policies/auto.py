@@ -14,11 +14,11 @@ from nbmetaal.arrays import Floats, Ints
 from nbmetaal.journal import Example, Round
 from nbmetaal.learners import Default, Training
 from nbmetaal.learners.default import DefaultModel
-from nbmetaal.policies.base import Policy, checked_arms, measure_arm, require_count
+from nbmetaal.policies.base import Policy, checked_arms, measure_arm
 from nbmetaal.pool import Pool, TextPool, prepare
 from nbmetaal.primitives import AddRandomNeg, GeneratePositive, LabelActive, LabelRandom, Primitive
 from nbmetaal.state import State
-from nbmetaal.stored import name_of
+from nbmetaal.stored import name_of, require_count
 from nbmetaal.tasks import Plan
 
 FIRST_BATCH = 5

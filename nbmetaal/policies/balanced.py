@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from nbmetaal.journal import Example
 from nbmetaal.learners import Training
-from nbmetaal.policies.base import Policy, require_count
+from nbmetaal.policies.base import Policy
 from nbmetaal.pool import Pool
 from nbmetaal.primitives import AddRandomNeg
+from nbmetaal.stored import require_count
 
 
 def make_balanced(examples: list[Example], pool: Pool, seed: int, ratio: int, assume: bool = True) -> Training:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from numbers import Integral
 from typing import Any
 
 from nbmetaal.journal import Example, Round
@@ -53,8 +52,3 @@ def checked_arms(arms: Any) -> tuple[Primitive, ...]:
 def measure_arm(state: State, arms: Iterable[Primitive], finished: Round) -> dict[str, Any]:
     """What the arm that filled this round makes of it."""
     return next((arm.measure(state, finished) for arm in arms if name_of(arm) == finished.arm), {})
-
-
-def require_count(name: str, value: object) -> None:
-    if not isinstance(value, Integral) or int(value) < 1:
-        raise ValueError(f"{name} must be a whole number of at least 1; got {value!r}.")

@@ -14,7 +14,6 @@ from nbmetaal.journal import History, Journal
 from nbmetaal.journal.history import stored_settings
 from nbmetaal.journal.records import CLASS_NAMES
 from nbmetaal.policies import Policy
-from nbmetaal.policies.base import require_count
 from nbmetaal.pool import TextPool, fold
 from nbmetaal.pool.base import progress_bar
 from nbmetaal.pool.columns import Columns
@@ -22,7 +21,7 @@ from nbmetaal.session import matching, sheets
 from nbmetaal.session.quality import plan_audit
 from nbmetaal.session.results import FilePath, Results
 from nbmetaal.session.settings import allowed_changes, resolve
-from nbmetaal.stored import name_of
+from nbmetaal.stored import name_of, require_count
 from nbmetaal.tasks import Kind, Oracle, Prices, as_label, as_text
 
 _OPEN: WeakValueDictionary[Path, Session] = WeakValueDictionary()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from numbers import Integral
-
 import numpy as np
 
 from nbmetaal.arrays import Floats, Ints
@@ -11,11 +9,6 @@ from nbmetaal.state import State
 from nbmetaal.strategies.simple import Uncertainty
 
 CANDIDATES = 2000
-
-
-def require_size(name: str, value: object, least: int = 1) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}; got {value!r}.")
 
 
 def candidates(state: State, size: int | None) -> Ints:

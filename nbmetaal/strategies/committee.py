@@ -9,8 +9,8 @@ from scipy.special import entr
 
 from nbmetaal.arrays import Floats
 from nbmetaal.state import State
-from nbmetaal.stored import Stored
-from nbmetaal.strategies.candidates import CANDIDATES, candidates, require_size, spread
+from nbmetaal.stored import Stored, require_count
+from nbmetaal.strategies.candidates import CANDIDATES, candidates, spread
 from nbmetaal.strategies.refit import Refitter
 from nbmetaal.strategies.simple import Random
 
@@ -33,9 +33,9 @@ class Committee(Stored):
     candidates: int | None = CANDIDATES
 
     def __post_init__(self) -> None:
-        require_size("members", self.members, least=2)
+        require_count("members", self.members, least=2)
         if self.candidates is not None:
-            require_size("candidates", self.candidates)
+            require_count("candidates", self.candidates)
 
     def __call__(self, state: State) -> Floats:
         if state.model is None:

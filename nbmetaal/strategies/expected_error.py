@@ -8,8 +8,8 @@ import numpy as np
 
 from nbmetaal.arrays import Floats
 from nbmetaal.state import State
-from nbmetaal.stored import Stored
-from nbmetaal.strategies.candidates import require_size, spread
+from nbmetaal.stored import Stored, require_count
+from nbmetaal.strategies.candidates import spread
 from nbmetaal.strategies.refit import Refitter
 from nbmetaal.strategies.simple import Random, Uncertainty
 
@@ -34,7 +34,7 @@ class ExpectedError(Stored):
     candidates: int = 10
 
     def __post_init__(self) -> None:
-        require_size("candidates", self.candidates)
+        require_count("candidates", self.candidates)
 
     def __call__(self, state: State) -> Floats:
         if state.model is None:

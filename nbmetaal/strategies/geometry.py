@@ -15,8 +15,8 @@ from nbmetaal.learners import Training
 from nbmetaal.learners.features import encoder, features, stack
 from nbmetaal.pool import Pool
 from nbmetaal.state import State
-from nbmetaal.stored import Stored
-from nbmetaal.strategies.candidates import CANDIDATES, candidates, require_size, spread
+from nbmetaal.stored import Stored, require_count
+from nbmetaal.strategies.candidates import CANDIDATES, candidates, spread
 from nbmetaal.strategies.simple import Random
 
 MOST_ANSWERS = 1000  # keeps a query's cost bounded however long the session runs
@@ -31,7 +31,7 @@ class Geometric(Stored):
 
     def __post_init__(self) -> None:
         if self.candidates is not None:
-            require_size("candidates", self.candidates)
+            require_count("candidates", self.candidates)
 
     def scorer(self, pool: Pool, known: Any, labels: Bools) -> Callable[[Ints], Floats]:
         """A function that scores rows, given the features and labels of the answers."""
