@@ -13,7 +13,8 @@ from nbmetaal.arrays import Bools, Floats
 from nbmetaal.learners.features import Features
 
 BIAS_SCALE = 5  # the intercept is the weight of a constant this large, so it is hardly penalised
-TOLERANCE = 0.05  # of the loss that a further Newton step would save
+# As shares of the loss: what the last step saved, and the most that all further steps could save.
+LEAST_SAVING, MOST_LEFT = 2e-3, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +71,20 @@ class Logistic:
         """A second call starts from the first one's result."""
         costs, point = costs.astype(np.float32), self._point
         margins = self._forward(point)
-        loss = self._loss(point, margins, costs)
+        loss, before = self._loss(point, margins, costs), np.inf
         for _ in range(30):
             slopes, curvatures = self._derivatives(margins, costs)
             gradient = point + self._backward(slopes)
+            # A small saving alone proves nothing, since that step may only have moved the intercept.
+            if before - loss < max(0.05, LEAST_SAVING * loss) and gradient @ gradient / 2 < MOST_LEFT * loss:
+                break
             step = self._newton_step(gradient, curvatures)
             change, before = self._forward(step), loss
             for size in (1, 0.5, 0.2, 0.05, 0.01, 0):
                 if (loss := self._loss(point + size * step, margins + size * change, costs)) <= before:
                     break
             point, margins = point + size * step, margins + size * change
-            if before - loss < max(TOLERANCE, 2e-3 * loss):
+            if loss >= before:  # single precision can do no better
                 break
         self._point = point
         wide = np.zeros(self._width, dtype=np.float32)

@@ -22,6 +22,15 @@ def test_reaches_the_optimum_that_scikit_learn_finds():
     assert Logistic(ROWS, LABELS).fit(COSTS).margins(ROWS) == pytest.approx(peer.decision_function(joined), abs=0.1)
 
 
+def test_does_not_stop_at_the_intercept_when_the_rows_are_much_alike():
+    """As after thousands of questions at the boundary: only each row's own words tell the classes apart."""
+    noise = np.random.default_rng(0)
+    labels = noise.random(3000) < 0.28
+    dense = (0.2 + noise.normal(size=(3000, 16)) / 50).astype(np.float32)
+    rows = Features(sparse.identity(3000, np.float32, "csr"), dense)
+    assert np.array_equal(Logistic(rows, labels).fit(np.full(3000, 8.0)).margins(rows) > 0, labels)
+
+
 def test_left_out_margins_are_near_those_of_real_refits():
     regression = Logistic(ROWS, LABELS)
     seen = regression.fit(COSTS).margins(ROWS)[:30]
