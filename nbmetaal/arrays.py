@@ -6,7 +6,8 @@ import zlib
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import logit
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -16,6 +17,11 @@ Bools = NDArray[np.bool_]
 def generator(seed: int, number: int, purpose: str) -> np.random.Generator:
     """All randomness comes from here, so that no state hides in a generator."""
     return np.random.default_rng([seed, number, zlib.crc32(purpose.encode())])
+
+
+def log_odds(probability: ArrayLike) -> Floats:
+    """Finite also for a probability of 0 or 1."""
+    return logit(np.clip(np.asarray(probability, dtype=float), 1e-7, 1 - 1e-7))
 
 
 def highest(scores: Floats, count: int, rng: np.random.Generator) -> Ints:

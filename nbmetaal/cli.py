@@ -40,7 +40,7 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("--runs", metavar="FOLDER", help="where finished runs are kept (your cache folder)")
 
     command = commands.add_parser("export", help="write the answers that a session file holds, also a damaged one")
-    command.set_defaults(action="nbmetaal.session.export:export")
+    command.set_defaults(action="nbmetaal.export:export")
     command.add_argument("session", metavar="SESSION", help="the session file")
     command.add_argument("out", nargs="?", metavar="OUT", help=".csv, .tsv, .xlsx, .jsonl or .parquet (CSV to stdout)")
     command.add_argument("--force", action="store_true", help="replace OUT if it exists")

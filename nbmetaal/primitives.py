@@ -18,7 +18,7 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from nbmetaal.arrays import Ints, generator
+from nbmetaal.arrays import Ints
 from nbmetaal.journal import Example, Round
 from nbmetaal.pool import Pool
 from nbmetaal.state import State
@@ -153,10 +153,7 @@ class AddRandomNeg(Stored):
         """The first unlabelled rows of one seeded order, so that a larger draw extends a smaller one."""
         if not count:
             return np.empty(0, dtype=int)
-        order = pool.cached(
-            ("shuffled", seed),
-            lambda _: generator(seed, 0, self.name).permutation(np.flatnonzero(pool.askable)),
-        )
+        order = pool.shuffled(seed, self.name)
         labelled = [example.row for example in examples if example.row is not None]
         head = order[: count + len(labelled)]
         return head[~np.isin(head, labelled)][:count]

@@ -11,7 +11,7 @@ PACKAGE = Path(nbmetaal.__file__).parent
 # A part may import only from the lines below its own.
 LAYERS = [
     ["cli"],
-    ["lab"],
+    ["lab", "export"],
     ["widgets"],
     ["demo"],
     ["experiments"],

@@ -76,6 +76,7 @@ def test_lab_opens_the_demo_and_a_spreadsheet(origin, tmp_path):
     work.mkdir()
     pd.DataFrame({"id": range(120), "message": tickets()[0]}).to_excel(work / "tickets.xlsx", index=False)
     jupyter = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in ("CONFIG", "DATA", "RUNTIME")}
+    (tmp_path / "DATA").mkdir()  # older servers expect it to exist
     environment = os.environ | jupyter | {"JUPYTERLAB_DIR": f"{sys.prefix}/share/jupyter/lab", "PYTHONPATH": ""}
 
     command = [installed / "bin/nbmetaal", "lab"]

@@ -8,11 +8,12 @@ from __future__ import annotations
 import itertools
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from nbmetaal import policies
+from nbmetaal.arrays import Ints
 from nbmetaal.experiments.grids import Experiment, grid
 from nbmetaal.experiments.mbcb_grids import DATA
 from nbmetaal.experiments.natural import CLINC_FILE, REVIEWS, natural_problem
@@ -20,8 +21,9 @@ from nbmetaal.experiments.protocol import CHECKPOINTS, SKEWS, TARGETS, Problem, 
 from nbmetaal.learners import BagOfWords, Default, Model, SentenceEncoder, Training
 from nbmetaal.learners.default import DefaultModel
 from nbmetaal.learners.scores import confusion_scores
-from nbmetaal.policies import Auto
+from nbmetaal.policies import Auto, LabelBoundary
 from nbmetaal.pool import Pool
+from nbmetaal.state import State
 
 MINILM = SentenceEncoder("sentence-transformers/all-MiniLM-L6-v2")
 # Every fifteenth in alphabetical order.
@@ -48,6 +50,13 @@ class _CountingPositives(Auto):
 
 
 @dataclass(frozen=True)
+class _NearestTheCut(LabelBoundary):
+    def choose(self, state: State, count: int) -> Ints:
+        model = cast(DefaultModel, state.model)
+        return state.best(-np.abs(model.scores - model.boundary), count)
+
+
+@dataclass(frozen=True)
 class _EvenThreshold(Default):
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
         if isinstance(model := super().fit(pool, training, target, seed), DefaultModel):
@@ -69,6 +78,7 @@ ABLATIONS = {
     "Uncertainty, default learner": (policies.Single(batch=50), Default()),
     "Auto, paper's learner": (Auto(), BagOfWords()),
     "No search": (_without("Search-Target"), Default()),
+    "No variety": (Auto([_NearestTheCut(), *Auto().arms[1:]]), Default()),
     "No writing": (_without("Generate-Positive"), Default()),
     "No surprise": (_CountingPositives(), Default()),
     "No forgetting": (Auto(memory=1), Default()),
@@ -123,12 +133,13 @@ def keeping_a_least(seed: int, data: str, budget: float) -> list[dict[str, Any]]
     return rows
 
 
+SEEDS = range(10)
 TOLERANCE = 3  # points: another processor rounds single precision differently, and may then ask other rows
 _CHEAP: dict[str, Any] = {"seed": [0], "topic": ["health"], "skew": [9]}
 HEADLINES = Experiment(
     "auto",
     "The defaults against MB-CB and Label-Active, on the paper's protocol",
-    grid(seed=range(3), topic=TARGETS, skew=SKEWS, policy=RIVALS),
+    grid(seed=SEEDS, topic=TARGETS, skew=SKEWS, policy=RIVALS),
     on_headlines,
     {"budget": 100},
     DATA,
@@ -138,7 +149,7 @@ HEADLINES = Experiment(
 TRANSFORMER = Experiment(
     "auto-transformer",
     "The same with all-MiniLM-L6-v2; it needs the transformers extra",
-    grid(seed=range(3), topic=TARGETS, skew=SKEWS, policy=["Sentence-transformer"]),
+    grid(seed=SEEDS, topic=TARGETS, skew=SKEWS, policy=["Sentence-transformer"]),
     on_headlines,
     {"budget": 100},
     DATA,
@@ -149,7 +160,7 @@ TRANSFORMER = Experiment(
 ABLATION = Experiment(
     "auto-ablation",
     "The defaults with another policy, another learner, or one ingredient less",
-    grid(seed=[0], topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", *ABLATIONS]),
+    grid(seed=SEEDS, topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", *ABLATIONS]),
     on_headlines,
     {"budget": 100},
     DATA,
@@ -159,7 +170,7 @@ ABLATION = Experiment(
 STRESS = Experiment(
     "auto-stress",
     "The defaults and MB-CB with a story-grouped split, and with one answer in ten wrong",
-    grid(seed=[0], condition=("grouped", "errors"), topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", "MB-CB"]),
+    grid(seed=SEEDS, condition=("grouped", "errors"), topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", "MB-CB"]),
     on_headlines,
     {"budget": 100},
     DATA,
@@ -168,7 +179,7 @@ STRESS = Experiment(
 NATURAL = Experiment(
     "auto-natural",
     "The defaults against MB-CB on CLINC150's intents and on literature screening",
-    grid(seed=range(3), data=[*INTENTS, *REVIEWS], policy=["Defaults", "MB-CB"]),
+    grid(seed=SEEDS, data=[*INTENTS, *REVIEWS], policy=["Defaults", "MB-CB"]),
     on_natural_class,
     {"budget": 15},
     [CLINC_FILE, *(f"{review}.csv" for review in REVIEWS)],
@@ -178,7 +189,7 @@ NATURAL = Experiment(
 LEAST = Experiment(
     "auto-least",
     "Whether min_precision and min_recall hold on fresh data",
-    grid(seed=[0], data=[*(f"{topic} 1:{skew}" for skew in (9, 99) for topic in TARGETS), *INTENTS, *REVIEWS]),
+    grid(seed=SEEDS, data=[*(f"{topic} 1:{skew}" for skew in (9, 99) for topic in TARGETS), *INTENTS, *REVIEWS]),
     keeping_a_least,
     {"budget": 15},
     [*DATA, *NATURAL.data],

@@ -51,8 +51,9 @@ def check_estimate(seed: int, topic: str, skew: int, rows: int, budget: float, c
 ESTIMATES = Experiment(
     "estimates",
     "The intervals of estimate() against the truth on fresh headlines",
-    grid(seed=range(3), topic=TARGETS, skew=(9, 49, 99, 499), rows=(20_000, 150_000), budget=(15, 50))
-    + grid(seed=range(3, 5), topic=TARGETS, skew=[49], rows=[300_000], budget=[100]),
+    grid(seed=range(10), topic=TARGETS, skew=(9, 49, 99, 499), rows=[20_000], budget=[15])
+    + grid(seed=range(10), topic=TARGETS, skew=(9, 99, 499), rows=[150_000], budget=[50])
+    + grid(seed=range(10), topic=TARGETS, skew=[49], rows=[250_000], budget=[100]),
     check_estimate,
     {"checks": 300},
     DATA,

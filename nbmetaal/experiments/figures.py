@@ -110,8 +110,8 @@ def _by_policy(names: Sequence[str]) -> dict[str, Any]:
 
 
 def _finish(figure: Any, table: pd.DataFrame, title: str, height: int) -> Any:
-    seeds, unit = table["seed"].nunique(), table.attrs.get("unit", "seeds")
-    method = f"mean of {seeds} {unit}, with 95% intervals" if seeds > 1 else "one seed, so no intervals"
+    seeds = table["seed"].nunique()
+    method = f"mean of {seeds} seeds, with 95% intervals" if seeds > 1 else "one seed, so no intervals"
     subtitle = f"{table.attrs.get('origin', 'Your runs')}: {method}"
     figure.for_each_annotation(lambda note: note.update(text=note.text.partition("=")[2], font_size=14))
     return figure.update_layout(

@@ -77,13 +77,6 @@ def with_best(table: pd.DataFrame, score: str, among: Sequence[str], by: str, na
     return pd.concat([table, *chosen], ignore_index=True)
 
 
-def by_split(table: pd.DataFrame, axes: Sequence[str]) -> pd.DataFrame:
-    """For a grid with too few seeds: each combination of these axes has its own split, and counts as a repetition."""
-    repeated = table.assign(seed=table.groupby(["seed", *axes]).ngroup())
-    repeated.attrs["unit"] = "splits"
-    return repeated
-
-
 def level_name(column: str, level: object) -> str:
     return f"1:{level}" if column == "skew" else str(level)
 

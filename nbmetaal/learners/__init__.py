@@ -20,7 +20,3 @@ __all__ = [
     "Training",
     "clear_cache",
 ]
-
-
-def default_learner() -> Learner:
-    return Default()

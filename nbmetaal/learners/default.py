@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from nbmetaal.arrays import Bools, Floats, Ints, generator
+from nbmetaal.arrays import Bools, Floats
 from nbmetaal.learners.base import Learner, Model, Training
 from nbmetaal.learners.calibration import choose_cut, fit_calibrated, sigmoid
 from nbmetaal.learners.estimator import DefaultClassifier
@@ -82,20 +82,20 @@ class DefaultModel(Model):
     def __init__(self, learner: Default, pool: Pool, training: Training, seed: int, embeddings: bool = True) -> None:
         super().__init__(pool)
         self._arguments = learner, pool, training, seed
-        self._space, self._rows = learner.space(pool, embeddings)
+        self._space, self.rows = learner.space(pool, embeddings)
         answered, labels = training.rows[: len(training.inside)], training.labels[: len(training.inside)]
-        order = pool.cached(("default order", seed), lambda _: _shuffled(pool, seed))
+        order = pool.shuffled(seed, "background")
         head = order[: learner.assumed + len(answered)]
         assumed = head[~np.isin(head, answered)][: learner.assumed]
         assumed = assumed[~np.isin(assumed, training.unseen)]
         self.trained = np.concatenate([answered, assumed])
 
-        rows = self._rows[self.trained]
+        rows = self.rows[self.trained]
         if training.outside:
             rows = rows.above(self._space.examples(training.outside_inputs(pool)))
         outside_labels = training.labels[len(training.rows) :]
         regression = Logistic(rows, np.concatenate([labels, np.zeros(len(assumed), dtype=bool), outside_labels]))
-        typical = self._rows[order[:TYPICAL_ROWS]]
+        typical = self.rows[order[:TYPICAL_ROWS]]
 
         # A first fit, which hardly leans on the assumed negatives, says which of them and of the answers to believe.
         weights, doubtful = np.ones(len(rows)), slice(len(answered), len(self.trained))
@@ -105,7 +105,7 @@ class DefaultModel(Model):
         weights[doubtful] = VETTED * (1 - sigmoid(first.line.margins(rows)[doubtful])) ** 4
         self._line, unseen, _ = fit_calibrated(regression, weights, labels, typical)
 
-        log_odds = self._line.margins(self._rows)
+        log_odds = self._line.margins(self.rows)
         self.scores = sigmoid(log_odds)
         # New data will not have been trained on, except for rows that keep recurring: their answers are known.
         log_odds[answered] = np.where(pool.copies[answered] > 1, np.where(labels, np.inf, -np.inf), unseen)
@@ -126,7 +126,7 @@ class DefaultModel(Model):
         if space.needs_embeddings and pool.embeddings is None:
             return self._without_embeddings.probabilities(pool)
         if pool.root is self.pool:
-            rows = pool.derived(space, lambda _: self._rows)
+            rows = pool.derived(space, lambda _: self.rows)
         elif pool.root is self.pool.root:
             rows = pool.cached(space, space.of_relative)
         else:
@@ -145,7 +145,3 @@ class DefaultModel(Model):
 
     def summary(self) -> dict[str, float]:
         return {name: round(value, 6) for name, value in self.cut._asdict().items()}
-
-
-def _shuffled(pool: Pool, seed: int) -> Ints:
-    return generator(seed, 0, "background").permutation(np.flatnonzero(pool.askable))

@@ -76,7 +76,7 @@ class Features:
         return Features(stack(self.sparse, other.sparse), stack(self.dense, other.dense))
 
 
-def spread(size: int, count: int = 10_000) -> Ints:
+def evenly_spaced(size: int, count: int = 10_000) -> Ints:
     """Up to `count` positions from all over a table, which may be sorted."""
     return np.linspace(0, size - 1, min(size, count)).astype(int)
 

@@ -12,12 +12,12 @@ from sklearn.utils.extmath import row_norms
 
 from nbmetaal.arrays import Floats
 from nbmetaal.learners.cache import Arrays, remembered
-from nbmetaal.learners.features import Features, encoder, features, principal_axes, spread
+from nbmetaal.learners.features import Features, encoder, evenly_spaced, features, principal_axes, unit_rows
 from nbmetaal.learners.sentence_encoder import SentenceEncoder
 from nbmetaal.learners.text_encoder import CHUNK, VOCABULARY, Counts, TextEncoder, count_words
 from nbmetaal.pool import Pool, TextPool
 
-CACHE_FORMAT = b"text 1"  # change it with anything that changes a text's features
+CACHE_FORMAT = b"text 2"  # change it with anything that changes a text's features
 CACHED_FROM = 1_000_000  # characters; a smaller pool is encoded in about a second
 LANDMARKS = 128
 WIDEST = 256
@@ -28,7 +28,7 @@ class Projection:
     """Centres vectors, keeps at most WIDEST directions, and brings their mean length to one."""
 
     def __init__(self, vectors: Floats) -> None:
-        sample = vectors[spread(len(vectors))].astype(np.float32)
+        sample = vectors[evenly_spaced(len(vectors))].astype(np.float32)
         self.centre = sample.mean(axis=0)
         sample -= self.centre
         axes = principal_axes(sample, WIDEST)
@@ -44,7 +44,7 @@ class TableEncoder:
 
     def __init__(self, pool: Pool) -> None:
         self.columns, matrix = encoder(pool), features(pool)
-        sample = matrix[spread(len(pool))]
+        sample = matrix[evenly_spaced(len(pool))]
         self.scale = 1 / (float(row_norms(sample).mean()) or 1)
         self.projection = None if sparse.issparse(matrix) else Projection(matrix)
         self.landmarks = Nystroem(gamma=self.scale**2, n_components=min(LANDMARKS, len(pool)), random_state=0)
@@ -143,12 +143,14 @@ def _fit_base(pool: Pool, context: bool) -> tuple[TextEncoder | TableEncoder, Fe
 
 
 def _pack(text: TextEncoder, rows: Features) -> Arrays:
+    """Without the dense block, which would be most of the file and takes one product to make."""
     arrays = {name: getattr(text, name) for name in ("idf", "vectors", "centre", "axes")}
     arrays |= {name: getattr(rows.sparse, name) for name in ("data", "indices", "indptr")}
-    return arrays | {"words": np.frombuffer(" ".join(text.words).encode(), np.uint8), "dense": rows.dense}
+    return arrays | {"words": np.frombuffer(" ".join(text.words).encode(), np.uint8)}
 
 
 def _unpack(arrays: Arrays) -> tuple[TextEncoder, Features]:
-    words, dense = arrays["words"].tobytes().decode().split(), arrays["dense"]
-    tfidf = sparse.csr_matrix((arrays["data"], arrays["indices"], arrays["indptr"]), shape=(len(dense), len(words)))
-    return TextEncoder(words, *(arrays[name] for name in ("idf", "vectors", "centre", "axes"))), Features(tfidf, dense)
+    words, starts = arrays["words"].tobytes().decode().split(), arrays["indptr"]
+    tfidf = sparse.csr_matrix((arrays["data"], arrays["indices"], starts), shape=(len(starts) - 1, len(words)))
+    text = TextEncoder(words, *(arrays[name] for name in ("idf", "vectors", "centre", "axes")))
+    return text, Features(tfidf, unit_rows(tfidf @ text.vectors))

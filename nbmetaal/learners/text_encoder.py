@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from nbmetaal.arrays import Floats
-from nbmetaal.learners.features import Features, principal_axes, spread, unit_rows, words
+from nbmetaal.learners.features import Features, evenly_spaced, principal_axes, unit_rows, words
 from nbmetaal.learners.word_vectors import token_counts, token_vectors
 from nbmetaal.pool.base import progress
 
@@ -68,7 +68,7 @@ class TextEncoder:
         seen = np.flatnonzero(documents)
         idf = (np.log((1 + counts.matrix.shape[0]) / (1 + np.append(documents[seen], 0))) + 1).astype(np.float32)
         tfidf = _tfidf(counts.matrix[:, seen], idf)
-        sample = tfidf[spread(tfidf.shape[0])]
+        sample = tfidf[evenly_spaced(tfidf.shape[0])]
 
         def standardise(vectors: Floats) -> tuple[Floats, float]:
             centre = (sample @ vectors).sum(axis=0) / np.float32(sample.sum() or 1)

@@ -1,7 +1,8 @@
 """Controllers: what to ask next, and what to train on."""
 
 from nbmetaal.policies.albl import ALBL, ALBLTrain
-from nbmetaal.policies.auto import Auto, SearchTarget
+from nbmetaal.policies.arms import LabelBoundary, SearchTarget
+from nbmetaal.policies.auto import Auto
 from nbmetaal.policies.balanced import make_balanced
 from nbmetaal.policies.base import Policy
 from nbmetaal.policies.baselines import GL, GenModify, GenRand, LabelActive, LabelRandom, RoundRobin
@@ -25,6 +26,7 @@ __all__ = [
     "GenModify",
     "GenRand",
     "LabelActive",
+    "LabelBoundary",
     "LabelRandom",
     "Policy",
     "RoundRobin",
@@ -33,7 +35,3 @@ __all__ = [
     "Thompson",
     "make_balanced",
 ]
-
-
-def default_policy() -> Policy:
-    return Auto()

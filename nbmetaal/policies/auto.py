@@ -6,16 +6,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from nbmetaal.arrays import Floats, Ints
+from nbmetaal.arrays import Floats
 from nbmetaal.journal import Example, Round
-from nbmetaal.learners import Default, Training
-from nbmetaal.learners.default import DefaultModel
+from nbmetaal.learners import Training
+from nbmetaal.policies.arms import LabelBoundary, SearchTarget
 from nbmetaal.policies.base import Policy, checked_arms, measure_arm
-from nbmetaal.pool import Pool, TextPool, prepare
+from nbmetaal.pool import Pool, prepare
 from nbmetaal.primitives import AddRandomNeg, GeneratePositive, LabelActive, LabelRandom, Primitive
 from nbmetaal.state import State
 from nbmetaal.stored import name_of, require_count
@@ -26,42 +26,6 @@ GROWTH = 0.2  # an arm's batch, as a share of its answers so far
 FORECAST = 4  # the number of answers that a forecast counts for
 WRITING_FADE = 7  # a written positive is worth half once there are this many positives of any kind
 EXPLORATION = 0.2
-MATCHES = 20_000
-
-
-@dataclass(frozen=True)
-class SearchTarget(Primitive):
-    """Label rows that resemble the target's description: mostly the best matches, and a few from further down."""
-
-    name: ClassVar[str] = "Search-Target"
-
-    def choose(self, state: State, count: int) -> Ints:
-        if not state.target.strip() or not isinstance(state.pool, TextPool):
-            return np.empty(0, dtype=int)
-        learner = state.trainer.learner if isinstance(state.trainer.learner, Default) else Default()
-
-        def rank(pool: Pool) -> Ints:
-            order = np.argsort(-learner.likeness(pool, state.target), kind="stable")
-            return order[pool.askable[order]][:MATCHES]
-
-        matches = state.pool.cached(("matches", learner, state.target), rank)
-        matches = matches[state.open[matches]]
-        # A draw by Zipf's law, since the very best matches tend to repeat each other.
-        luck = state.rng("search").gumbel(size=len(matches)) - 1.2 * np.log1p(np.arange(len(matches)))
-        return matches[np.sort(np.argsort(-luck)[:count])]
-
-    def reason(self, state: State) -> str:
-        return "Found by searching for your description."
-
-
-@dataclass(frozen=True)
-class LabelBoundary(LabelActive):
-    """Label-Active at the cut of best F1, also where a least precision or recall has moved the threshold."""
-
-    def choose(self, state: State, count: int) -> Ints:
-        if isinstance(state.model, DefaultModel):
-            return state.best(-np.abs(state.model.scores - state.model.boundary), count)
-        return super().choose(state, count)
 
 
 @dataclass(frozen=True)

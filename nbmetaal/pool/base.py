@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from nbmetaal.arrays import Bools, Ints
+from nbmetaal.arrays import Bools, Ints, generator
 
 T = TypeVar("T")
 BLANK = 0  # the key of a row with nothing in it
@@ -127,6 +127,11 @@ class Pool(ABC):
             return first_rows.item(distinct.get_loc(int(key, 16)))
         except KeyError:
             return None
+
+    def shuffled(self, seed: int, purpose: str) -> Ints:
+        """The askable rows in a seeded order."""
+        rng = generator(seed, 0, purpose)
+        return self.cached(("shuffled", seed, purpose), lambda _: rng.permutation(np.flatnonzero(self.askable)))
 
     def subset(self, rows: ArrayLike) -> Self:
         """A pool of these rows that shares this one's keys and features."""

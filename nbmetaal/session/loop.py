@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,7 @@ from typing import Any
 
 from nbmetaal.arrays import Bools
 from nbmetaal.journal import History, Journal, Round, Slot
-from nbmetaal.journal.records import CLASS_NAMES, Entry
+from nbmetaal.journal.records import CLASS_NAMES, Entry, Event
 from nbmetaal.learners import LearnerError, Model, Trainer
 from nbmetaal.learners.estimate import Estimate
 from nbmetaal.learners.scores import confusion_scores
@@ -74,6 +74,11 @@ class Loop:
         return clock_prices(self.history, self._prices) if self.settings.clock else self._prices
 
     @property
+    def events(self) -> Sequence[Event]:
+        """The journal, undone events included."""
+        return self._journal.events
+
+    @property
     def revision(self) -> int:
         """A number that grows with every change, undo included."""
         return len(self._journal.events)
@@ -91,10 +96,20 @@ class Loop:
                 self._shown = task.ticket, time.monotonic()
             return task
 
-    def tasks(self) -> list[Task]:
-        """All open tasks of the present round that the budget covers. They can be told in any order."""
+    def tasks(self, *, plan: bool = True) -> list[Task]:
+        """All open tasks of the present round that the budget covers. They can be told in any order.
+
+        With `plan=False` there are none between two rounds.
+        """
         with self.lock:
-            return [replace(task, any_order=True) for task in self._open_tasks()]
+            self._require_open()
+            waiting = self._open_tasks() if plan or self._current_round() else ()
+            return [replace(task, any_order=True) for task in waiting]
+
+    def place_of(self, task: Task) -> tuple[int, int]:
+        """The number of the event that began an open task's round, and the task's place in that round."""
+        asked, place = self._find(task)
+        return asked.event, place
 
     def tell(self, task: Task, answer: Answer, *, seconds: float | None = None, by: str | None = None) -> None:
         """Answer with a bool for a label, a string for a written example, or `SKIP`.
@@ -109,7 +124,7 @@ class Loop:
                 "audit" if asked.policy == "audit" else "round": asked.number,
                 "slot": place,
             }
-            if seconds is None and self._shown and self._shown[0] == task.ticket:
+            if seconds is None and not task.any_order and self._shown and self._shown[0] == task.ticket:
                 seconds = round(time.monotonic() - self._shown[1], 3)
             elif seconds is not None and not (isinstance(seconds, Real) and 0 <= seconds < math.inf):
                 raise ValueError(f"seconds= takes a number, zero or more; got {seconds!r}.")

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from nbmetaal.arrays import Bools, Ints, generator
+from nbmetaal.arrays import Bools, Ints, generator, log_odds
 from nbmetaal.journal import Example, History
 from nbmetaal.learners import Model, Trainer
 from nbmetaal.learners.estimate import LEAST_CHECKS, Checks, Estimate, draw_checks, intervals, tally
@@ -15,7 +15,7 @@ from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.state import State, TrainingRule
 from nbmetaal.tasks import Plan, Request
 
-FOLDS = 10
+FOLDS, DOUBT_FOLDS = 10, 4
 RECENT_SHARE = 0.2
 LEAST_RECENT = 30
 STEADY = 0.95  # the F1 between two models' flags above which they count as the same
@@ -114,6 +114,19 @@ class Quality:
                 flags[held] = blind.probabilities(pool.subset(held)) > model.threshold if blind else False
             _UNSEEN_FLAGS[model] = flags
         return _UNSEEN_FLAGS[model]
+
+    def doubts(self) -> dict[int, float]:
+        """A model agrees with much of what it was trained on, so each answer is judged by one that has not seen it."""
+        training = self._rule(self._examples, self._pool, self._trainer.seed)
+        by_class, found = sorted(self._answered, key=lambda example: example.label), []
+        for fold in filter(None, (by_class[start::DOUBT_FOLDS] for start in range(DOUBT_FOLDS))):
+            rows, labels = _rows_and_labels(fold)
+            if blind := self._trainer.fit_anew(training.without(rows)):
+                chances = blind.probabilities(self._pool.subset(rows))
+                strength = np.abs(log_odds(chances) - log_odds(blind.threshold))
+                wrong = np.flatnonzero((chances > blind.threshold) != labels)
+                found += [(strength[at], int(rows[at]), float(chances[at])) for at in wrong]
+        return {row: chance for _, row, chance in sorted(found, reverse=True)}
 
     def stop_signal(self) -> StopSignal:
         paid = [example for example in self._examples if example.cost]

@@ -76,6 +76,10 @@ class Results(Loop):
         """What recent spending has bought."""
         return self._quality().stop_signal()
 
+    def doubts(self) -> dict[int, float]:
+        """The answered rows that the model contradicts, the most strongly first, each with its probability."""
+        return self._quality().doubts()
+
     def experience(self) -> dict[str, Any]:
         """What the blender has learned, as a small JSON value for the next policy's `experience=`."""
         with self.lock:

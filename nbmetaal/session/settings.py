@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from nbmetaal.learners import Classifier, Learner, default_learner
-from nbmetaal.policies import Policy, default_policy
+from nbmetaal.learners import Classifier, Default, Learner
+from nbmetaal.policies import Auto, Policy
 from nbmetaal.pool import fold
 from nbmetaal.stored import NotStoredError, describe, rebuild
 from nbmetaal.tasks import Prices
@@ -23,8 +23,8 @@ class Settings:
     budget: float | None = None
     clock: bool = False  # whether the budget is in minutes, and prices come from the person's pace
     prices: Prices = dataclasses.field(default_factory=Prices)
-    policy: Policy = dataclasses.field(default_factory=default_policy)
-    learner: Learner = dataclasses.field(default_factory=default_learner)
+    policy: Policy = dataclasses.field(default_factory=Auto)
+    learner: Learner = dataclasses.field(default_factory=Default)
     seed: int = 0
 
     def __post_init__(self) -> None:

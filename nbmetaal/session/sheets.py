@@ -61,7 +61,7 @@ def write_tasks(session: Session, path: Path) -> int:
         raise ValueError("There are no open tasks: the budget is spent or every row is answered.")
     target = session.settings.target.rstrip(".") or "the class that is sought"
     rows = [
-        (_id(session, _place(session, task)), task.kind, QUESTIONS[task.kind].format(target), task.text or "", "")
+        (_id(session, session.place_of(task)), task.kind, QUESTIONS[task.kind].format(target), task.text or "", "")
         for task in tasks
     ]
     table = pd.DataFrame(rows, columns=["id", "kind", "question", "text", "answer"], dtype=object)
@@ -72,13 +72,11 @@ def write_tasks(session: Session, path: Path) -> int:
 
 
 def read_answers(session: Session, sheet: Any, by: str | None, encoding: str | None) -> Receipt:
-    session._require_open()
+    tasks = session.tasks(plan=False)
     replies, blank = _replies(session, sheet, encoding)
     receipt, written = Receipt(blank=blank), _written(session)
-    session._shown = None  # the time since `ask` says nothing of how long these answers took
-    # Reading a sheet plans no new round. A label answers whichever open task asks about its row.
-    tasks = session.tasks() if session._current_round() else []
-    waiting = {_key(session, task) or _place(session, task): task for task in tasks}
+    # A label answers whichever open task asks about its row.
+    waiting = {_key(session, task) or session.place_of(task): task for task in tasks}
     for reply in sorted(replies, key=lambda reply: (reply.key or reply.place) not in waiting):
         task = waiting.pop(reply.key or reply.place, None)
         try:
@@ -100,18 +98,13 @@ def read_answers(session: Session, sheet: Any, by: str | None, encoding: str | N
     return receipt
 
 
-def _place(session: Session, task: Task) -> Place:
-    asked, place = session._find(task)
-    return asked.event, place
-
-
 def _key(session: Session, task: Task) -> str | None:
     return session.pool.key(task.row) if task.kind == "label" and task.row is not None else None
 
 
 def _id(session: Session, place: Place) -> str:
     """The check digits fit this task alone, so a slip or another session's sheet cannot reach a wrong row."""
-    event = session._journal.events[place[0] - 1]
+    event = session.events[place[0] - 1]
     return f"t{place[0]}-{place[1]}-{hashlib.sha256(f'{event.time!r} {place}'.encode()).hexdigest()[:8]}"
 
 
@@ -141,7 +134,7 @@ def _reply(session: Session, name: str, text: str, answer: str) -> _Reply | None
         if answer:
             raise ValueError("is no task of this session. Restore the id, or open the session that wrote the sheet")
         return None
-    tasks = session._journal.events[place[0] - 1].data["tasks"]
+    tasks = session.events[place[0] - 1].data["tasks"]
     kind, asked = tasks[place[1]]["kind"], _text(session, tasks[place[1]])
     # A spreadsheet may garble a text's accents or signs; that is no reason to doubt the id.
     if _letters(text) and _letters(text) != _letters(asked):
@@ -181,7 +174,7 @@ def _answer(kind: Kind, cell: str, text: str) -> Answer:
 def _written(session: Session) -> dict[Place | None, set[str]]:
     """Texts as they were paid for, also if changed since: by their task, or under None if added unasked."""
     written: dict[Place | None, set[str]] = {None: set()}
-    for event in live_events(session._journal.events):
+    for event in live_events(session.events):
         data = event.data
         if event.type == "answer" and data["kind"] != "label":
             place = (session.history.rounds[data["round"]].event, data["slot"]) if "round" in data else None

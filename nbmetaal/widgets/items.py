@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import base64
-import struct
-import zlib
+import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 import pandas as pd
 from IPython.core.formatters import DisplayFormatter
 from IPython.core.getipython import get_ipython
+from PIL import Image
 
 from nbmetaal.pool import Pool, TablePool, TextPool
 from nbmetaal.pool.text import texts_of
@@ -91,9 +91,6 @@ def _png(array: Any) -> bytes:
     if array.dtype != np.uint8:
         array = array.astype(float)
         array = (255 * (array - array.min()) / (np.ptp(array) or 1)).astype(np.uint8)
-    height, width, channels = np.atleast_3d(array).shape
-    header = struct.pack(">IIBBBBB", width, height, 8, {1: 0, 3: 2, 4: 6}[channels], 0, 0, 0)
-    lines = zlib.compress(b"".join(b"\0" + line.tobytes() for line in array))
-    chunks = (b"IHDR" + header, b"IDAT" + lines, b"IEND")
-    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
-    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+    file = io.BytesIO()
+    Image.fromarray(array[..., 0] if array.shape[2:] == (1,) else array).save(file, "PNG")
+    return file.getvalue()

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
+from nbmetaal.arrays import log_odds
 from nbmetaal.journal import Example, Slot
 from nbmetaal.learners.features import words
 from nbmetaal.pool import fold, prepare
@@ -19,7 +19,6 @@ from nbmetaal.pool.writing import table_bytes
 from nbmetaal.session import Session
 from nbmetaal.widgets.items import Items, Json, shortened
 
-FOLDS = 4
 NEAR_COPY = 0.7  # the share of their words that two texts have in common
 PROBED_WORDS, HIGHLIGHTED_WORDS = 150, 6
 
@@ -42,19 +41,19 @@ class Lookups:
         with self.session.lock:
             examples = list(self.session.history.examples.values())[::-1]
             rows = [slot.row for slot in self.session.history.set_aside.values() if slot.row is not None][::-1]
-        doubts = self._doubts(examples[::-1]) if which == "doubted" else {}
+        doubts: dict[Any, float] = self.session.doubts() if which == "doubted" else {}
+        by_row = {example.row: example for example in examples}
         choices: dict[str, Sequence[Example | Slot]] = {
             "all": examples,
             "yes": [example for example in examples if example.label],
             "no": [example for example in examples if not example.label],
             "written": [example for example in examples if example.written],
             "skipped": [self._unanswered(row) for row in rows],
-            "doubted": [examples[-1 - place] for place in doubts],
+            "doubted": [by_row[row] for row in doubts if row in by_row],
         }
         wanted = fold(query).split()
         records = [record for record in choices[which] if all(word in fold(record.text or "") for word in wanted)]
-        chance = {examples[-1 - place].row: probability for place, probability in doubts.items()}
-        lines = [self._line(record) | {"chance": chance.get(record.row)} for record in records[:count]]
+        lines = [self._line(record) | {"chance": doubts.get(record.row)} for record in records[:count]]
         return {"total": len(records), "lines": lines}
 
     def _unanswered(self, row: int) -> Slot:
@@ -65,26 +64,6 @@ class Lookups:
         if isinstance(record, Slot):
             return line
         return line | {"label": record.label, "source": record.source, "written": record.written and record.text}
-
-    def _doubts(self, examples: list[Example]) -> dict[int, float]:
-        """The places of the answers that a model contradicts, the most strongly first, with its probability.
-
-        A model agrees with much of what it was trained on, so each answer is judged by one that has not seen it.
-        """
-        pool, settings = self.session.pool, self.session.settings
-        by_class = sorted(range(len(examples)), key=lambda place: examples[place].label)
-        found = []
-        for part in range(FOLDS):
-            held = {place for place in by_class[part::FOLDS] if examples[place].row is not None}
-            others = [example for place, example in enumerate(examples) if place not in held]
-            training = settings.policy.training(others, pool, settings.seed)
-            if not held or not (model := settings.learner.fit(pool, training, settings.target, settings.seed)):
-                continue
-            chances = model.probabilities(pool.subset([examples[place].row or 0 for place in held]))
-            for place, chance in zip(held, chances.tolist(), strict=True):
-                if (chance > model.threshold) != examples[place].label:
-                    found.append((abs(_odds(chance) - _odds(model.threshold)), place, chance))
-        return {place: chance for _, place, chance in sorted(found, reverse=True)}
 
     def near_copy(self, text: str) -> str | None:
         """The positive that this text all but repeats, if there is one."""
@@ -106,7 +85,7 @@ class Lookups:
         if model is None or not distinct or self.session.pool.embeddings is not None:
             return {}
         variants = [text, *(re.sub(_whole(word), " ", text, flags=re.IGNORECASE) for word in distinct)]
-        odds = _odds(model.probabilities(prepare(pd.DataFrame({"text": variants}), text="text")))
+        odds = log_odds(model.probabilities(prepare(pd.DataFrame({"text": variants}), text="text")))
         effects = odds[0] - odds[1:]
         strongest = np.argsort(-abs(effects))[:HIGHLIGHTED_WORDS]
         scale = abs(effects).max() or 1
@@ -125,10 +104,6 @@ class Lookups:
 
     def download(self, what: str) -> bytes:
         return self.session.to_bytes() if what == "session" else table_bytes(self.session.labels(), ".csv")
-
-
-def _odds(probability: Any) -> Any:
-    return logit(np.clip(np.asarray(probability, dtype=float), 1e-6, 1 - 1e-6))
 
 
 def _whole(word: str) -> str:

@@ -63,7 +63,7 @@ def problems():
     if "--news" in sys.argv:
         news = nm.experiments.load_nads()
         labels = (news["topic"] == "health").to_numpy()
-        yield f"{len(news):,} texts", nm.prepare(news, text="title"), labels, nm.learners.default_learner()
+        yield f"{len(news):,} texts", nm.prepare(news, text="title"), labels, nm.learners.Default()
 
 
 if __name__ == "__main__":

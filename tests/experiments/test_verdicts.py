@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from nbmetaal.experiments.verdicts import Claims, Mean, by_split, judge, lead, leads, with_best
+from nbmetaal.experiments.verdicts import Claims, Mean, judge, lead, leads, with_best
 
 
 def runs(**scores):
@@ -63,7 +63,6 @@ def test_the_best_policy_is_not_chosen_on_the_run_that_scores_it():
     assert table.query("policy == 'best'").sort_values("seed")["score"].tolist() == [2, 1, 2]
 
 
-def test_one_seed_gives_an_interval_only_over_its_splits():
-    table = runs(a=[11, 52, 93], b=[10, 50, 90]).rename(columns={"seed": "topic"}).assign(seed=0)
+def test_one_seed_gives_no_interval():
+    table = runs(a=[11, 52, 93], b=[10, 50, 90]).assign(seed=0)
     assert str(lead(table, "score", "a", "b")) == "+2.0 (one seed)"
-    assert str(lead(by_split(table, ["topic"]), "score", "a", "b")) == "+2.0 (−0.5 to 4.5)"

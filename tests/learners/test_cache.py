@@ -31,6 +31,8 @@ def test_reopening_reads_the_same_features_back(path, monkeypatch):
     first = scores(path)
     monkeypatch.setattr(spaces, "count_words", None)
     assert scores(path) == first
+    monkeypatch.undo()
+    assert scores(None) == first
 
 
 def test_other_texts_are_not_served_from_the_cache(path):

@@ -6,6 +6,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import nbmetaal as nm
+from nbmetaal.experiments import simulate
 from nbmetaal.policies import Auto
 from nbmetaal.primitives import GenerateNegate, GeneratePositive, LabelRandom
 from tests.support import TARGET, drive, oracle_for, tickets
@@ -72,6 +73,14 @@ def test_a_positive_that_the_model_foresaw_earns_little():
     drive(session, oracle_for(truth), 100)
     first, last = (session.history.rounds[at] for at in (0, -2))
     assert last.outcome["surprise"] / last.positives < 0.3 * first.outcome["surprise"] / first.positives
+
+
+def test_finds_the_kinds_of_positives_that_its_first_answers_lacked():
+    recalls = []
+    for seed in range(3):
+        problem = nm.demo.problem(seed=seed)
+        recalls.append(simulate(problem, budget=15, seed=seed, checkpoints=[1])[0]["recall"].iloc[-1])
+    assert np.mean(recalls) > 0.9
 
 
 def test_an_arm_that_dries_up_is_left():

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 import nbmetaal as nm
-from tests.support import blobs, drive, open_session, oracle_for
+from tests.support import blobs, drive, open_session, oracle_for, tickets
 
 DATA, TRUTH = blobs(3000, share=0.1)
 ORACLE = oracle_for(TRUTH)
@@ -109,3 +109,10 @@ def test_the_stop_signal_tells_a_settled_model_from_one_that_is_changing():
     drive(session, lambda task: True, 80)
     assert session.stop_signal().stop is False
     assert "keep going" in str(session.stop_signal())
+
+
+def test_a_slip_is_doubted_and_the_right_answers_are_not():
+    texts, truth = tickets(400, 0.2)
+    slip = int(np.flatnonzero(truth[:200])[0])
+    session = nm.Session(texts, None, labels=dict(enumerate(truth[:200].tolist())) | {slip: False})
+    assert list(session.doubts()) == [slip]

@@ -13,7 +13,7 @@ from tests.support import TARGET, tickets
 
 TEXTS, _ = tickets(25)
 BUDGET_CENTS, CENTS = 150, {"label": 3, "generate": 15, "negate": 10}
-POLICIES = [nm.policies.default_policy(), nm.policies.MBCB(batch=2), nm.policies.GenModify(batch=2)]
+POLICIES = [nm.policies.Auto(), nm.policies.MBCB(batch=2), nm.policies.GenModify(batch=2)]
 
 
 @seed(0)

@@ -4,7 +4,10 @@ import os
 import pickle
 from pathlib import Path
 
+import jupyterlab
 import pandas as pd
+import pytest
+from packaging.version import Version
 from playwright.sync_api import expect
 
 from tests.widgets.browser.jupyter import Notebook
@@ -111,6 +114,7 @@ def test_notebook_7(server, chromium):
     notebook.close()
 
 
+@pytest.mark.skipif(Version(jupyterlab.__version__) < Version("4.4"), reason="subshells came with JupyterLab 4.4")
 def test_handlers_on_another_thread_answer_while_a_cell_is_running(server, chromium):
     server.configure("apputils-extension/kernels-settings", {"commsOverSubshells": "perCommTarget"})
     notebook = Notebook(server, chromium, "threads.ipynb")
