@@ -16,20 +16,25 @@ def export(session: str, out: str | None = None, force: bool = False) -> None:
     path = Path(session).expanduser()
     if not path.is_file():
         raise FileNotFoundError(f"There is no session file at {path}.")
+    if not path.stat().st_size:
+        raise SessionFileError(f"{path} is empty. Restore a copy of it.")
     try:
         with closing(Journal(path)) as journal:
-            table = answers_table(History(journal.events))
+            history = History(journal.events)
     except SessionFileError as error:
         try:
-            table = answers_table(History(salvage(path)))
+            history = History(salvage(path))
         except SessionFileError:
             raise error from None  # it says why, such as that the file is from a newer version
         print(f"{path} is damaged. These answers could be read; others may be missing.", file=sys.stderr)
+    table = answers_table(history)
     if out is None:
         sys.stdout.buffer.write(table_bytes(table))
         return
     target = Path(out).expanduser().resolve()
-    # The session file does not know where its input is, so any file may be that.
+    # The session file knows its input's name at most, so any file may be that.
+    if target.exists() and target.name == history.settings.get("reading", {}).get("file"):
+        raise ValueError(f"{out} has the name of the input file, and an export never replaces that. Choose another.")
     if target.exists() and not force and not target.samefile(path):
         raise FileExistsError(f"{out} exists. Choose another name, or pass --force to replace it.")
     write_table(table, target, {"session": path})

@@ -15,6 +15,7 @@ import nbformat
 from nbmetaal.pool import prepare
 from nbmetaal.pool.columns import evident_columns, is_prose, listed
 from nbmetaal.pool.reading import read_table
+from nbmetaal.pool.writing import added_columns
 
 DEMO_TITLE = """\
 # Try nbmetaal
@@ -92,7 +93,7 @@ def _arguments(path: Path, target: str | None = None, text: Any = None, **readin
     table = read_table(path, names=listed(text), **reading)
     remark = ""
     try:
-        columns = {"text": text} if text else evident_columns(table)
+        columns = {"text": text} if text else evident_columns(table.drop(columns=added_columns(table)))
     except ValueError:
         columns = {"text": [name for name, column in table.items() if is_prose(column)] or list(table.columns)}
         remark = "  # a guess: keep the columns that the model should read"

@@ -19,9 +19,11 @@ TABLE = "CREATE TABLE events (id INTEGER PRIMARY KEY, time REAL, type TEXT, data
 
 DAMAGED = "is damaged, and was left as it is. nm.recover(path, new_path) copies all that is intact into a new session"
 _NOT_A_SESSION = "is not an nbmetaal session, and was left as it is. Choose another name for the session file"
+_CHANGED = (
+    "was changed by another kernel or program, so this session is behind. "
+    "Nothing was overwritten. Open the session again to go on from its latest answer"
+)
 _CAUSES = {
-    "SQLITE_CONSTRAINT": "was changed by another kernel or program, so this session is behind. "
-    "Nothing was overwritten. Open the session again to go on from its latest answer",
     "SQLITE_NOTADB": _NOT_A_SESSION,
     "SQLITE_CORRUPT": DAMAGED,
     "SQLITE_FULL": "cannot grow because the disk is full. Earlier answers are safe. Free some space and try again",
@@ -103,7 +105,6 @@ class Journal:
         rows = []
         for place, (kind, content) in enumerate(entries):
             data, when = _ENCODER.encode(content), times[place] if times else time.time()
-            # Naming the next id makes the insert fail if someone else has written since we read.
             rows.append((len(self.events) + place + 1, when, kind, data, checksum(kind, data)))
         with self._explained(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
@@ -111,6 +112,8 @@ class Journal:
                 self._db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
                 self._db.execute(TABLE.replace("TABLE", "TABLE IF NOT EXISTS"))
+            if self._db.execute("SELECT coalesce(max(id), 0) FROM events").fetchone() != (len(self.events),):
+                raise SessionFileError(f"{self.path} {_CHANGED}.")
             self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", rows)
         # Decoded again, so that a live session works from exactly what a reopened one would.
         events = [decode(row) for row in rows]

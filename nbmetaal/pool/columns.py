@@ -9,14 +9,13 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from nbmetaal.pool.layout import word_count
+from nbmetaal.pool.layout import TEXT_NAMES, word_count
 from nbmetaal.pool.numerals import is_numeric, sample_of
 from nbmetaal.pool.text import fold
 
 Columns = Hashable | Sequence[Hashable]
 Role = Literal["text", "phrase", "number", "category", "identifier"]
 
-_TEXT_NAMES = re.compile(r"(abstract|body|comment|content|description|headline|message|review|sentence|title|tweet)s?")
 _IDENTIFIER_NAMES = re.compile(r"(?i:(.*[ _.-])?(id|uuid|nr)|index|idx|row|no\.?|#|unnamed: 0)|.*[a-z]I[Dd]")
 _SPELLINGS = {
     spelling: label
@@ -61,7 +60,7 @@ def _role(name: Hashable, column: pd.Series) -> Role:
     share = len(set(cells)) / len(cells)
     varied = share > 0.5 or len(set(cells)) > 100
     words = median(word_count(cell) if re.search(r"[^\W\d]{2}", cell) else 0 for cell in cells)
-    if words > 6 or (_TEXT_NAMES.fullmatch(_plain(name)) and words and (varied or words > 2)):
+    if words > 6 or (re.fullmatch(TEXT_NAMES, _plain(name)) and words and (varied or words > 2)):
         return "text"
     if varied and median(len(re.findall(r"\d", cell)) / len(cell) for cell in cells) > 0.25:  # dates and codes
         return "identifier"

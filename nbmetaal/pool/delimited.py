@@ -12,8 +12,8 @@ from typing import Any, TextIO
 import pandas as pd
 
 from nbmetaal.pool import limits
-from nbmetaal.pool.layout import SAMPLE, filled, find_header, table_from
-from nbmetaal.pool.writing import unguarded
+from nbmetaal.pool.layout import SAMPLE, filled, find_header, holds, table_from
+from nbmetaal.pool.writing import added_columns, unguarded
 
 SEPARATORS = "\t;,|"  # of two that fit equally, the earlier
 
@@ -55,9 +55,10 @@ def _encoding_of(content: bytes) -> str:
 
 
 def read_texts(lines: Lines, names: Collection[Any]) -> pd.DataFrame:
-    """One text a line; or a table, which is what a spreadsheet saves under the name of "text"."""
+    """One text a line; or a table, if it has tabs or if columns are asked for by name."""
     top = [line for line in itertools.islice(lines, SAMPLE) if line.strip()]
-    if len(top) > 1 and sum("\t" in line.strip() for line in top) > 0.8 * len(top):
+    tabbed = len(top) > 1 and sum("\t" in line.strip() for line in top) > 0.8 * len(top)
+    if tabbed or (names and not holds(["text"], names)):
         return read_delimited(lines, names)
     texts = [line.rstrip("\r\n") for line in lines if line.strip()]
     return pd.DataFrame({"text": texts}, dtype=object)
@@ -136,16 +137,16 @@ def _quotes_are_text(lines: Lines, width: int) -> bool:
     if not any('"' in line for line in lines):
         return False
     counts = [line.count("\t") + 1 for line in lines if "\t" in line]
-    if set(counts) != {width}:
+    if max(counts) > width or counts.count(width) < 0.8 * len(counts):
         return False
     try:
-        return sum(len(row) > 1 for row in _rows(lines, "\t", strict=True)) < len(counts)
+        return sum(len(row) == width for row in _rows(lines, "\t", strict=True)) < counts.count(width)
     except ValueError:
         return True
 
 
 def _unguarded(table: pd.DataFrame) -> pd.DataFrame:
     """An export reads back as it was, without the apostrophes that kept its formulas inert."""
-    if {"probability", "prediction"} <= set(table.columns):
-        return table.map(unguarded)
+    if added_columns(table) or {"text", "label", "source", "cost"} <= set(table.columns):
+        return table.map(unguarded).rename(columns=unguarded)
     return table

@@ -18,6 +18,8 @@ from nbmetaal.pool.text import fold
 Row = Sequence[Any]
 SAMPLE = 200  # rows that decide the layout
 TITLE_ROWS = 30  # the most that may stand above the header
+SHORT_TITLE = 5  # the most where only the column's name tells the header from the data
+TEXT_NAMES = "(abstract|body|comment|content|description|headline|message|review|sentence|text|title|tweet)s?"
 
 
 def is_blank(cell: Any) -> bool:
@@ -59,8 +61,9 @@ def _column_kinds(rows: Sequence[Row]) -> list[str | None]:
 def _is_data(row: Row, kinds: Sequence[str | None], by_sentences: bool = True) -> bool:
     """Whether the row is like those below it. Without evidence either way, it may be a header."""
     numbers = [str(cell).strip() for cell in row if _kind(cell) == "number"]
+    counting = numbers == [str(place) for place in range(len(numbers))]  # as pandas names an array's columns
     if len(numbers) > 1 and (
-        numbers == [str(place) for place in range(filled(row))]  # as pandas names an array's columns
+        (counting and (len(numbers) >= min(3, filled(row)) or _names_numbers(row, kinds)))
         or (len(set(numbers)) == len(numbers) and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in numbers))
     ):
         return False
@@ -81,22 +84,41 @@ def find_header(sample: Sequence[Row], names: Collection[Any] = ()) -> int | Non
         return None
     later = list(rows.values())[len(rows) // 2 :]  # past any title
     kinds, usual = _column_kinds(later), mode(map(filled, later))
-    for place, row in itertools.islice(rows.items(), TITLE_ROWS):
-        # A question as a column's name looks like data; a row with numbers where they belong is data.
-        expected = names or ([] if place - 1 in rows else ["text"])
-        if holds(row, expected) and filled(row) > usual / 2 and not _is_data(row, kinds, by_sentences=False):
+    top = {place: row for place, row in itertools.islice(rows.items(), TITLE_ROWS) if filled(row) > usual / 2}
+    for place, row in top.items():
+        # A question as a column's name looks like data; further down, a row with numbers where they belong is data.
+        if holds(row, names) and (place == min(rows) or not _is_data(row, kinds, by_sentences=False)):
             return place
+    early = [place for place in itertools.islice(rows, SHORT_TITLE + 1) if place in top]
+    named = [place for place in early if _names_text(rows[place], kinds, set_off=place - 1 not in rows)]
+    if named and not names:
+        # "Reviews", an empty row and "review" are a title and a header; "review" right above "Comment" is not.
+        return max(named, key=lambda place: (filled(rows[place]), place > 0 and place - 1 not in rows, -place))
     above: list[int] = []
     least = max(usual, min(2, mode(map(len, later))))  # a column may be mostly blank
     for place, row in itertools.islice(rows.items(), TITLE_ROWS):
         if above and place - 1 not in rows and not _is_data(row, kinds) and _is_caption(rows[above[-1]], row):
             above = []
-        if _is_data(row, kinds):
+        if _is_data(row, kinds) or (above and _shares_a_value(row, later)):
             if filled(row) > usual / 2 and (above or (filled(row) >= usual and len(row) >= least)):
                 break
         elif not above or _is_narrow(rows[above[-1]], least) or _names_numbers(row, kinds):
             above.append(place)
     return max(above, key=lambda place: filled(rows[place]) + is_blank(rows[place][0]), default=None)
+
+
+def _names_text(row: Row, kinds: Sequence[str | None], set_off: bool) -> bool:
+    """Whether a name such as "comment" stands over sentences. Under an empty row, "Customer comment" does too."""
+    pattern = rf"(\w+[ _])?{TEXT_NAMES}" if set_off else TEXT_NAMES
+    cells = [fold(str(cell)) for cell, below in zip(row, kinds, strict=False) if below == "sentence"]
+    is_named = any(re.fullmatch(pattern, cell) for cell in cells) or (set_off and holds(row, ["text"]))
+    return is_named and not _is_data(row, kinds)
+
+
+def _shares_a_value(row: Row, later: Sequence[Row]) -> bool:
+    """Such as "yes" in a column of yes and no. A header that is repeated further down does not count."""
+    others = [other for other in later if other != row]
+    return sum(any(a == b and not is_blank(a) for a, b in zip(row, other, strict=False)) for other in others) > 1
 
 
 def _is_caption(row: Row, below: Row) -> bool:
@@ -115,7 +137,10 @@ def _names_numbers(row: Row, kinds: Sequence[str | None]) -> bool:
 
 
 def table_from(rows: Iterable[Row], names: Collection[Any] = (), missing: str | None = None) -> pd.DataFrame:
-    """The table under its header. Empty rows go; short rows are filled with `missing`."""
+    """The table under its header. Empty rows go; short rows are filled with `missing`.
+
+    That is None for a workbook, whose cells keep their places, so that a long row only adds columns.
+    """
     rows = iter(rows)
     sample = list(itertools.islice(rows, SAMPLE))
     place = find_header(sample, names)
@@ -131,16 +156,20 @@ def table_from(rows: Iterable[Row], names: Collection[Any] = (), missing: str | 
     parts, count = [pd.DataFrame(columns=range(width), dtype=object)], 0
     while part := list(itertools.islice(body, 10_000)):
         count += len(part)
-        limits.check_shape(count, width)
-        parts.append(pd.DataFrame(part, dtype=object))
+        widest = max(map(len, part))
+        limits.check_shape(count, widest)
+        padded = part if widest == width else [_fitted(row, 0, widest, missing) for row in part]
+        parts.append(pd.DataFrame(padded, dtype=object))
     table = pd.concat(parts, ignore_index=True)
     titles = {place: str(cell).strip() for place, cell in enumerate(header) if not is_blank(cell)}
-    kept = [place for place in range(width) if place in titles or not all(map(is_blank, table[place]))]
+    kept = [place for place in table if place in titles or not all(map(is_blank, table[place].dropna()))]
     return table[kept].set_axis([titles.get(place, f"column {place + 1}") for place in kept], axis=1)
 
 
 def _fitted(row: Row, number: int, width: int, missing: str | None) -> Row:
     if filled(row[width:]):
+        if missing is None:
+            return row
         raise ValueError(
             f"Row {number:,} has {len(row)} cells, but the table has {width} columns: {str(list(row))[:120]}. "
             "Put quotes around a cell that holds the separator, or give every column a name."

@@ -13,7 +13,8 @@ from nbmetaal.pool.text import cell_text
 
 # Each pattern is one group, since pandas 2 anchors only the first and last of bare alternatives.
 MISSING = r"(|na|n/a|n\.a\.|nan|null|none|nil|<na>|[-–—?.]|#n/a|#div/0!|#value!|#ref!|#num!|#name\?)"
-_SIGNS = "[$€£¥₹%'’ \u00a0\u202f]"
+_CURRENCIES = r"[a-z]{1,2}\$|(aud|brl|cad|chf|cny|czk|dkk|eur|gbp|inr|jpy|kr|nok|pln|rs|sek|usd)\.? "
+_SIGNS = f"^({_CURRENCIES})|[$€£¥₹%'’ \u00a0\u202f]"
 # By decimal mark. A number with a leading zero, such as 00123, is an identifier.
 _STYLES = {
     mark: rf"[+-]?(((0|[1-9]\d*|[1-9]\d?\d?([{group}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?|inf(inity)?)"

@@ -17,6 +17,7 @@ from nbmetaal.pool.columns import Columns, evident_columns, find_columns, listed
 from nbmetaal.pool.numeric import MatrixPool, TablePool
 from nbmetaal.pool.reading import from_arrow, read_table
 from nbmetaal.pool.text import TextPool
+from nbmetaal.pool.writing import added_columns
 
 
 def prepare(
@@ -97,7 +98,7 @@ def _from_table(
     if text is not None and features is not None:
         raise ValueError("Pass text= for text or features= for a numeric or mixed table, not both.")
     if text is None and features is None:
-        evident = evident_columns(table.drop(columns=find_columns(table, list(ignore))))
+        evident = evident_columns(table.drop(columns=[*find_columns(table, list(ignore)), *added_columns(table)]))
         text, features = evident.get("text"), evident.get("features")
     columns = find_columns(table, listed(text) + listed(features))
     if not columns:

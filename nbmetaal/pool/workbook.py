@@ -48,8 +48,10 @@ def _choose(sheets: list[Any], names: Collection[Any], wanted: str | None) -> An
     tops = {sheet: list(itertools.islice(sheet.values, SAMPLE)) for sheet in sheets if sheet.sheet_state == "visible"}
     used = [sheet for sheet, rows in tops.items() if any(map(filled, rows))]
     used = [sheet for sheet in used if any(holds(row, names) for row in tops[sheet])] or used
-    # A few lines in one column are notes about the data.
-    used = [sheet for sheet in used if len(tops[sheet]) > 10 or max(map(filled, tops[sheet])) > 1] or used
+    # A few lines in one column, beside a longer sheet, are notes about it.
+    notes = min(10, max((len(tops[sheet]) for sheet in used), default=0) - 1)
+    tables = [sheet for sheet in used if max(map(filled, tops[sheet])) > 1 or len(tops[sheet]) > 10]
+    used = [sheet for sheet in used if sheet in tables or len(tops[sheet]) > notes] if tables else used
     if len(used) > 1:
         titles = [sheet.title for sheet in used]
         raise ValueError(f"Several sheets hold data: {titles}. Say which to read, as sheet={titles[0]!r}.")
@@ -63,8 +65,8 @@ def _rows(sheet: Any, content: bytes) -> Iterator[list[Any]]:
     def shown(cell: Any) -> Any:
         if isinstance(cell.value, str):
             return unescape(cell.value)
-        if type(cell.value) is int and re.fullmatch("00+", cell.number_format or ""):
-            return f"{cell.value:0{len(cell.number_format)}}"
+        if type(cell.value) is int and cell.value >= 0 and "00" in (cell.number_format or ""):
+            return _identifier(cell.value, cell.number_format)
         return cell.value
 
     computed = None  # a second pass, which only sheets with formulas pay for
@@ -77,3 +79,18 @@ def _rows(sheet: Any, content: bytes) -> Iterator[list[Any]]:
                 for cell, result in zip(row, results, strict=True)
             ]
         yield [shown(cell) for cell in row]
+
+
+def _identifier(number: int, number_format: str) -> int | str:
+    """123 as 00123 or T-00123, under a format of zeros and fixed characters. Any other format is for a quantity."""
+    parts = re.findall(r'"[^"]*"|\\.|.', number_format.removesuffix(";@"))
+    if any(part not in "0- " and len(part) == 1 for part in parts):
+        return number
+    digits, shown = f"{number:0{parts.count('0')}}", ""
+    extra = len(digits) - parts.count("0")  # all of these go to the first zero
+    for part in parts:
+        if part == "0":
+            shown, digits, extra = shown + digits[: extra + 1], digits[extra + 1 :], 0
+        else:
+            shown += part.strip('"\\')
+    return shown

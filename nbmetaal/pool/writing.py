@@ -21,6 +21,7 @@ import pandas as pd
 
 # What a spreadsheet would run. A signed number is harmless. Apostrophes count, so that adding one can be undone.
 _FORMULA = re.compile(r"(?![+-][\d.,]*\d([eE][+-]?\d+)?\Z)'*(\s*[=+\-@]|[\t\r])")
+ADDED_COLUMNS = "label", "probability", "prediction"
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_575, 16_384, 32_767, 15
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -55,6 +56,13 @@ def table_bytes(table: pd.DataFrame, suffix: str = ".csv") -> bytes:
     file = io.BytesIO()
     _writer(suffix)(_with_index(table), file)
     return file.getvalue()
+
+
+def added_columns(table: pd.DataFrame) -> list[Any]:
+    """If the table is an export of ours, the columns that it gained."""
+    names = {name: str(name).replace("nbmetaal_", "") for name in table.columns}
+    added = [name for name, plain in names.items() if plain in ADDED_COLUMNS]
+    return added if {names[name] for name in added} == set(ADDED_COLUMNS) else []
 
 
 def unguarded(cell: str) -> str:
@@ -135,11 +143,14 @@ def _write_parquet(table: pd.DataFrame, file: IO[bytes]) -> None:
     import pyarrow as pa
 
     table = table.set_axis(_distinct(table.columns), axis=1)
-    for name in table.columns[table.dtypes == np.dtype(object)]:
-        try:
-            pa.array(table[name], from_pandas=True)
-        except (pa.ArrowException, OverflowError, UnicodeError):  # a Parquet column has one type
-            table[name] = table[name].map(lambda cell: _text(cell).encode(errors="replace").decode(), "ignore")
+    for name, column in table.items():
+        if isinstance(column.dtype, pd.SparseDtype):
+            table[name] = column.sparse.to_dense()
+        elif column.dtype.kind == "O":
+            try:
+                column.to_frame().to_parquet(index=False, compression=None)
+            except (pa.ArrowException, OverflowError, UnicodeError):  # it has no one type that Parquet knows
+                table[name] = column.astype(object).map(lambda c: _text(c).encode(errors="replace").decode(), "ignore")
     table.to_parquet(file, index=False)
 
 

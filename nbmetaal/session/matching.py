@@ -136,7 +136,7 @@ def known_labels(history: History, pool: Pool, labels: Any, rematched: bool) -> 
         return []
     by_column = isinstance(labels, str)
     if by_column:
-        labels = labels_in(pool.table[find_columns(pool.table, labels)[0]])
+        labels = labels_in(pool.table[_answer_column(pool, labels)])
     elif isinstance(labels, pd.Series):
         labels = _by_position(labels, pool.table.index)
     elif not isinstance(labels, Mapping):
@@ -160,6 +160,18 @@ def known_labels(history: History, pool: Pool, labels: Any, rematched: bool) -> 
     unseen = [] if by_column else [row for row in given if history.given.get(row) != given[row]]
     positions = [[row, given[row][0], CLASS_NAMES[given[row][1]]] for row in unseen]
     return [("known", {"answers": answers, "given": positions})] if answers or positions else []
+
+
+def _answer_column(pool: Pool, wanted: str) -> Hashable:
+    (name,) = find_columns(pool.table, wanted)
+    for argument, read in pool.columns.items():
+        if name in read:
+            raise ValueError(
+                f"The model reads the column {name!r}, so it would only copy the answers from there. Pass "
+                f"{argument}={[other for other in read if other != name]}, and for a session that exists already, "
+                f'allow_change="{argument}".'
+            )
+    return name
 
 
 def _by_position(labels: pd.Series, index: pd.Index) -> dict[int, bool]:

@@ -17,7 +17,7 @@ from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.policies.experience import experience_of
 from nbmetaal.pool import Pool, TextPool, prepare
 from nbmetaal.pool.search import search
-from nbmetaal.pool.writing import write_table
+from nbmetaal.pool.writing import ADDED_COLUMNS, write_table
 from nbmetaal.session.loop import Loop
 from nbmetaal.session.quality import StopSignal
 
@@ -132,11 +132,7 @@ def labelled_table(history: History, pool: Pool, model: Model | None) -> pd.Data
     blank = ~pool.askable[pool.first]
     probability[blank], prediction[blank] = np.nan, None
     table = pool.table.copy()
-    for name, values in {
-        "label": labels[pool.first],
-        "probability": probability,
-        "prediction": prediction,
-    }.items():
+    for name, values in zip(ADDED_COLUMNS, (labels[pool.first], probability, prediction), strict=True):
         taken = {str(column).strip().casefold() for column in table.columns}
         while name in taken:
             name = f"nbmetaal_{name}"

@@ -80,6 +80,7 @@ class Session(Results):
         passed: dict[str, Any] = {"target": target, "guidelines": guidelines, "budget": budget, "minutes": minutes}
         passed |= {"prices": prices, "policy": policy, "learner": learner, "seed": seed}
         allowed = allowed_changes(allow_change)
+        labels = getattr(labels, "to_pandas", lambda: labels)()  # a Polars or Arrow column
         if not isinstance(path, str | os.PathLike | None):
             raise ValueError(f"The second argument is the session file's name, or None; got a {type(path).__name__}.")
         if not (test is None or (isinstance(test, tuple | list) and len(test) == 2)):

@@ -14,6 +14,7 @@ import pandas as pd
 from nbmetaal.journal.history import live_events
 from nbmetaal.pool import fold, limits
 from nbmetaal.pool.columns import find_columns, label_in
+from nbmetaal.pool.numerals import MISSING
 from nbmetaal.pool.prepare import load
 from nbmetaal.pool.writing import unguarded, write_table
 from nbmetaal.tasks import SKIP, Answer, Kind, Task
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from nbmetaal.session.session import Session
 
 Place = tuple[int, int]  # the event that began a task's round, and the task's place in that round
+COLUMNS = ["id", "kind", "question", "text", "answer"]
 QUESTIONS = {
     "label": "Is this an example of: {}? Answer yes, no or skip.",
     "generate": "As your answer, write a new example of: {}.",
@@ -64,7 +66,7 @@ def write_tasks(session: Session, path: Path) -> int:
         (_id(session, session.place_of(task)), task.kind, QUESTIONS[task.kind].format(target), task.text or "", "")
         for task in tasks
     ]
-    table = pd.DataFrame(rows, columns=["id", "kind", "question", "text", "answer"], dtype=object)
+    table = pd.DataFrame(rows, columns=COLUMNS, dtype=object)
     if session.settings.guidelines:
         table["guidelines"] = session.settings.guidelines
     write_table(table, path, {"session": session.path, "input": session.pool.path})
@@ -157,7 +159,7 @@ def _letters(text: str) -> str:
 
 
 def _answer(kind: Kind, cell: str, text: str) -> Answer:
-    if fold(cell).rstrip(".") == "skip":
+    if fold(cell).rstrip(".") in ("skip", "skipped") or (kind != "label" and re.fullmatch(MISSING, fold(cell))):
         return SKIP
     try:
         label = label_in(cell.rstrip("."))
@@ -212,8 +214,10 @@ def _take_late(session: Session, reply: _Reply, by: str | None) -> None:
 
 def _may_be_replaced(session: Session, path: Path) -> bool:
     try:
-        written = _written(session)
-        replies, _ = _replies(session, path, None)
+        table, written = load(path), _written(session)
+        if list(table.columns) not in (COLUMNS, [*COLUMNS, "guidelines"]):  # answers may stand in a column of their own
+            return False
+        replies, _ = _replies(session, table, None)
         return all(reply.answer is SKIP or _is_known(session, reply, written) for reply in replies)
     except ValueError:
         return False

@@ -254,3 +254,73 @@ def test_missing_numbers_in_the_first_row_do_not_make_it_the_header(tmp_path):
     (tmp_path / "r.csv").write_text(f'"","stars","review"\n{rows}')
     table = read_table(tmp_path / "r.csv")
     assert (len(table), list(table.columns[1:])) == (40, ["stars", "review"])
+
+
+SENTENCES = [f"my card number {number} was declined again" for number in range(40)]
+LINES = "".join(f"{sentence}\n" for sentence in SENTENCES)
+
+
+def beside(template):
+    return "".join(template.format(sentence, number) + "\n" for number, sentence in enumerate(SENTENCES))
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "rows"),
+    [
+        (f"comment\n{LINES[:700]}\n\nText\n{LINES}", ["comment"], 61),
+        ("type,details\n\ntext,my card was stolen today\n" + beside("email,{}"), ["type", "details"], 41),
+        ("body,\nCard stolen,yes\n" + beside("{},yes"), ["body", "column 2"], 41),
+        (f'March report\n""\ncomment\n{LINES}', ["comment"], 40),
+        (f"# Exported: 2024-03-24\n# Source: desk\ncomment\n{LINES}", ["comment"], 40),
+        (f"Tickets\ntext\n{LINES}", ["text"], 40),
+        (f"Reviews\n\nCustomer review\n{LINES}", ["Customer review"], 40),
+        (f"review\nComment\n{LINES}", ["review"], 41),
+        ("Reviews,\nopinion,verdict\n" + beside("{},yes"), ["opinion", "verdict"], 40),
+        ("Report,Support tickets\nOwner,Ann\n\nid,body\n" + beside("T{1},{0}"), ["id", "body"], 40),
+        ("0,1,2,target\n" + beside("0.5,{1},7,1"), ["0", "1", "2", "target"], 40),
+        ("id,0,1\n" + beside("{1},0.5,7"), ["id", "0", "1"], 40),
+    ],
+    ids=lambda value: value[:25] if isinstance(value, str) else "",
+)
+def test_no_row_is_taken_for_the_header_and_no_title_for_a_row(save, content, names, rows):
+    table = read_table(save(content))
+    assert (list(table.columns), len(table)) == (names, rows)
+
+
+@pytest.mark.parametrize("name", ["data.csv", "data.txt"])
+def test_a_named_column_is_found_beside_numbers_as_names(save, name):
+    assert nm.prepare(save("body,2024\n" + beside("{},{}"), name), text="body").inputs.tolist() == SENTENCES
+
+
+def test_a_short_row_does_not_let_quotes_in_a_tsv_swallow_rows(save):
+    content = 'id\tbody\tlabel\n1\t"I never got it\tno\n2\tshort\n3\tscreen 15"\tyes\n' + beside("{1}\t{0}\tno")
+    assert len(read_table(save(content, "data.tsv"))) == 43
+
+
+@pytest.mark.parametrize(
+    ("number_format", "shown"),
+    [("00000;@", "00123"), ("00000\\-0000", "00000-0123"), ('"T-"00', "T-123"), ("0.00", 123), ("#,##0.00", 123)],
+)
+def test_an_identifier_keeps_its_excel_format(workbook, number_format, shown):
+    path = workbook(Data=[["id", "text"], [123, "hello"]])
+    book = openpyxl.load_workbook(path)
+    book["Data"]["A2"].number_format = number_format
+    book.save(path)
+    assert read_table(path)["id"].tolist() == [shown]
+
+
+def test_a_short_sheet_is_not_passed_over_for_a_shorter_one(workbook):
+    path = workbook(Data=[["comment"], *zip(SENTENCES[:8])], About=[["Exported by", "Support"], ["Source", "Desk"]])
+    with pytest.raises(ValueError, match="Several sheets"):
+        read_table(path)
+
+
+def test_a_note_beside_a_sheet_s_table_becomes_a_column(workbook):
+    table = read_table(workbook(Data=[["id", "text"], [1, "hello"], [2, "bye", None, "check this"]]))
+    assert cells(table) == [["id", "text", "column 4"], [1, "hello", None], [2, "bye", "check this"]]
+
+
+@pytest.mark.parametrize("currency", ["R$ ", "CHF ", "US$"])
+def test_amounts_with_a_lettered_currency_are_numbers(save, currency):
+    pool = nm.prepare(save("amount;age\n" + beside(currency + "{1},50;3{1}")))
+    assert pool.inputs["amount"].tolist() == [number + 0.5 for number in range(40)]

@@ -104,3 +104,19 @@ def test_a_download_has_the_bytes_of_the_file(tmp_path):
     table = pd.DataFrame({"text": TEXTS})
     write_table(table, tmp_path / "out.csv")
     assert table_bytes(table) == (tmp_path / "out.csv").read_bytes()
+
+
+def test_parquet_takes_columns_for_which_it_has_no_type(tmp_path):
+    columns = {"meta": [{}, {}], "band": pd.cut([1, 5], [0, 2, 9]), "few": pd.arrays.SparseArray([0, 3])}
+    write_table(pd.DataFrame(columns), tmp_path / "out.parquet")
+    assert read_table(tmp_path / "out.parquet").to_numpy().tolist() == [["{}", "(0, 2]", 0], ["{}", "(2, 9]", 3]]
+
+
+def test_the_model_never_reads_the_answers(tmp_path, path):
+    data = pd.DataFrame({"a": np.arange(20) / 7, "b": np.arange(20) % 3, "fraud": ["yes", "no"] * 5 + [""] * 10})
+    nm.Session(data, path).close()
+    with pytest.raises(ValueError, match="reads the column 'fraud'"):
+        nm.Session(data, path, labels="fraud")
+    nm.Session(data, path, labels="fraud", features=["a", "b"], allow_change="features").close()
+    nm.Session(data.drop(columns="fraud"), path).export(tmp_path / "out.csv")
+    assert nm.Session(tmp_path / "out.csv", None, labels="label").pool.columns == {"features": ["a", "b"]}

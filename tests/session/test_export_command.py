@@ -53,3 +53,19 @@ def test_what_is_no_session_is_refused_and_left_alone(tmp_path, capsys):
     assert main(["export", str(tmp_path / "table.csv")]) == main(["export", str(tmp_path / "gone")]) == 1
     assert "not an nbmetaal session" in capsys.readouterr().err
     assert [file.name for file in tmp_path.iterdir()] == ["table.csv"]
+
+
+def test_the_answers_read_back_as_they_were_given(saved, tmp_path):
+    main(["export", str(saved), str(tmp_path / "out.csv")])
+    assert nm.prepare(tmp_path / "out.csv").text(60) == "=my card was stolen"
+
+
+def test_neither_force_nor_an_emptied_session_costs_a_file(path, tmp_path, capsys):
+    data = tmp_path / "data.csv"
+    data.write_text("text\nhello there\n")
+    nm.Session(data, path).close()
+    assert main(["export", str(path), str(data), "--force"]) == 1
+    assert data.read_text() == "text\nhello there\n"
+    path.write_bytes(b"")
+    assert main(["export", str(path)]) == 1
+    assert "is empty" in capsys.readouterr().err

@@ -255,3 +255,14 @@ def kill_at_random(folder, kills):
 def test_200_kills_at_random_moments_lose_no_acknowledged_answer(tmp_path):
     program = "import sys; from tests.session.test_faults import kill_at_random; kill_at_random(sys.argv[1], 200)"
     assert int(run_python(program, tmp_path)) > 0
+
+
+def test_a_backup_copied_over_an_open_session_takes_no_answer_that_it_would_lose(path):
+    session = open_session(TEXTS, path)
+    session.amend(0, False)
+    backup = path.read_bytes()
+    session.amend(1, False)
+    path.write_bytes(backup)
+    with pytest.raises(OSError, match="changed by another"):
+        session.amend(2, False)
+    assert open_session(TEXTS, path).labels()["row"].tolist() == [0]

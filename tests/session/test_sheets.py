@@ -150,3 +150,16 @@ def test_a_sheet_with_unread_answers_is_not_written_over(tmp_path, fill):
         session.write_tasks(file)
     session.read_answers(file)
     assert session.write_tasks(file) == 3
+
+
+def test_a_placeholder_is_not_bought_as_an_example(fill):
+    session = start(kind="generate")
+    session.read_answers(fill(session, "N/A", "Skipped", "#NAME?", "my card was stolen"))
+    assert (session.labels()["text"].tolist(), session.spent) == (["my card was stolen"], 0.15)
+
+
+def test_a_sheet_with_answers_in_a_column_of_their_own_is_not_replaced(fill, tmp_path):
+    session = start()
+    write_table(fill(session, "", "", "", "").assign(mine="yes"), tmp_path / "tasks.csv")
+    with pytest.raises(ValueError, match="exists"):
+        session.write_tasks(tmp_path / "tasks.csv")
