@@ -18,8 +18,9 @@ LEFT_OUT = 0.8
 LEVEL, LEVEL_DOUBT = -3.0, 4.0  # a vague prior for the log-odds of a row with the pool's mean margin
 SLOPE, SLOPE_DOUBT = 1.9, 0.2  # a firm one for the slope, where margins have a standard deviation of one
 LEAST_SLOPE = 0.05
-ERROR_RATES = 0.0, 0.04, 0.1
-EVIDENCE_OF_ERRORS = 4.5  # in log-likelihood; a surprising answer is more often news than a slip
+# People slip. A first fit absorbs a few slips, which then never show, so some are always allowed for.
+ERROR_RATES = 0.02, 0.04, 0.1
+EVIDENCE_OF_ERRORS = 4.5  # in log-likelihood, for a higher rate; a surprising answer is often news and no slip
 STEP, REACH = 0.05, 12  # thresholds are tried at these steps of log-odds, this far on either side of even
 
 
@@ -32,6 +33,7 @@ class Calibrated(NamedTuple):
     line: Line  # its margins are log-odds
     unseen: Floats  # the log-odds of each answered row, had the fit not seen it
     trust: Floats  # the chance that each answer is right
+    noisy: bool  # whether the answers show more slips than are always allowed for
 
 
 def fit_calibrated(regression: Logistic, weights: Floats, labels: Bools, typical: Features) -> Calibrated:
@@ -51,7 +53,8 @@ def fit_calibrated(regression: Logistic, weights: Floats, labels: Bools, typical
         _, _, level, slope = _fit_curve(design, labels, np.array([LEVEL, LEAST_SLOPE]), 1e-4, errors)
     unseen = level + slope * design[:, 1]
     trust = expit(np.where(labels, unseen, -unseen) - logit(errors))
-    return Calibrated(Line(slope * raw.sparse, slope * raw.dense, slope * (raw.bias - mean) + level), unseen, trust)
+    line = Line(slope * raw.sparse, slope * raw.dense, slope * (raw.bias - mean) + level)
+    return Calibrated(line, unseen, trust, errors > ERROR_RATES[0])
 
 
 def _fit_curve(design: Floats, labels: Bools, prior: Floats, slope_doubt: float, errors: float) -> tuple[float, ...]:
@@ -68,7 +71,7 @@ def _fit_curve(design: Floats, labels: Bools, prior: Floats, slope_doubt: float,
         if largest < 1e-2:
             break
     posterior = np.log(np.where(labels, yes, 1 - yes)).sum() - firmness @ (curve - prior) ** 2 / 2
-    return posterior - EVIDENCE_OF_ERRORS * (errors > 0), errors, *curve.tolist()
+    return posterior - EVIDENCE_OF_ERRORS * (errors > ERROR_RATES[0]), errors, *curve.tolist()
 
 
 class Cut(NamedTuple):
@@ -98,6 +101,8 @@ def choose_cut(
         merit = np.where(recall >= _with_margin(min_recall) - 1e-6, 1 + precision, recall)
     best = np.flatnonzero(merit == merit.max())
     at = best[len(best) // 2]  # the middle of a gap between the classes
+    if min_precision is None and min_recall is None:
+        at = max(at, steps // 2 - 1)  # but a row that is more likely positive than not always adds to F1
     threshold = expit(REACH - (at + 1) * STEP) if at < steps - 1 else 0.0
     return Cut(*map(float, (threshold, f1[at], precision[at], recall[at], total / flagged[-1])))
 

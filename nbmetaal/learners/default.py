@@ -11,7 +11,7 @@ import numpy as np
 
 from nbmetaal.arrays import Bools, Floats
 from nbmetaal.learners.base import Learner, Model, Training
-from nbmetaal.learners.calibration import choose_cut, fit_calibrated, sigmoid
+from nbmetaal.learners.calibration import Calibrated, choose_cut, fit_calibrated, sigmoid
 from nbmetaal.learners.estimator import DefaultClassifier
 from nbmetaal.learners.features import Features
 from nbmetaal.learners.logistic import Logistic
@@ -21,6 +21,7 @@ from nbmetaal.pool import Pool
 
 UNVETTED, VETTED = 0.005, 0.5  # the weight of an assumed negative, before and after a model has found it likely
 TYPICAL_ROWS = 2000
+LEAST_TRUST = 0.15
 
 
 @dataclass(frozen=True)
@@ -101,14 +102,14 @@ class DefaultModel(Model):
         weights, doubtful = np.ones(len(rows)), slice(len(answered), len(self.trained))
         weights[doubtful] = UNVETTED
         first = fit_calibrated(regression, weights, labels, typical)
-        weights[: len(answered)] = first.trust * np.sqrt(pool.copies[answered])
+        weights[: len(answered)] = _trust(first, training) * np.sqrt(pool.copies[answered])
         weights[doubtful] = VETTED * (1 - sigmoid(first.line.margins(rows)[doubtful])) ** 4
-        self._line, unseen, _ = fit_calibrated(regression, weights, labels, typical)
+        self._line, unseen, *_ = fit_calibrated(regression, weights, labels, typical)
 
         log_odds = self._line.margins(self.rows)
         self.scores = sigmoid(log_odds)
-        # New data will not have been trained on, except for rows that keep recurring: their answers are known.
-        log_odds[answered] = np.where(pool.copies[answered] > 1, np.where(labels, np.inf, -np.inf), unseen)
+        # New data will not have been trained on, except for rows that keep recurring.
+        log_odds[answered] = np.where(pool.copies[answered] > 1, log_odds[answered], unseen)
         self.cut = choose_cut(log_odds, pool.copies)
         self.boundary = self.cut.threshold  # where questions teach most, whatever the user wants flagged
         if learner.min_precision or learner.min_recall:
@@ -145,3 +146,11 @@ class DefaultModel(Model):
 
     def summary(self) -> dict[str, float]:
         return {name: round(value, 6) for name, value in self.cut._asdict().items()}
+
+
+def _trust(fit: Calibrated, training: Training) -> Floats:
+    """An unlikely answer may be the first of its kind. One that the person brought or picked is taken to be that."""
+    if fit.noisy:
+        return fit.trust
+    unasked = np.array([example.source in ("known", "amend") for example in training.inside], dtype=bool)
+    return np.where(unasked, 1, np.maximum(fit.trust, LEAST_TRUST))

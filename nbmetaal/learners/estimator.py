@@ -37,7 +37,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, embeddings: Any = None) -> Self:
         """Start afresh from a fully labelled sample, in the same features."""
         rows, labels = self._features(X, embeddings), np.asarray(y, dtype=bool)
-        line, unseen, _ = fit_calibrated(Logistic(rows, labels), np.ones(len(rows)), labels, rows)
+        line, unseen, *_ = fit_calibrated(Logistic(rows, labels), np.ones(len(rows)), labels, rows)
         return self.adopt(line, choose_cut(unseen, np.ones(len(rows), dtype=int)).threshold)
 
     def predict_proba(self, X: Any, embeddings: Any = None) -> Floats:

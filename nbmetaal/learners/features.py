@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.compose import make_column_transformer
+from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, RobustScaler, StandardScaler
 from sklearn.utils.extmath import randomized_svd
 
 from nbmetaal.arrays import Floats, Ints
@@ -20,6 +20,7 @@ from nbmetaal.pool import Pool, TablePool, TextPool, fold
 from nbmetaal.pool.columns import is_prose
 from nbmetaal.pool.text import texts_in
 
+CATEGORIES = 10_000  # of one column; the rarest beyond these count as one
 # Thai, Lao, Burmese, Khmer, kana and Han put no spaces between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
@@ -107,29 +108,46 @@ def _tfidf() -> Any:
 
 
 def _fit_encoder(pool: Pool) -> tuple[Any, Any]:
-    numbers = make_pipeline(SimpleImputer(add_indicator=True, keep_empty_features=True), StandardScaler())
+    transformer = column_encoder(pool)
+    return transformer, transformer.fit_transform(pool.inputs)
+
+
+def column_encoder(pool: Pool, robust: bool = False) -> Any:
+    """An unfitted transformer. `robust` lets no extreme cell squash its column, and no numbers drown a text."""
+    taming = [RobustScaler(unit_variance=True), FunctionTransformer(_tamed)] if robust else []
+    numbers = make_pipeline(SimpleImputer(add_indicator=True, keep_empty_features=True), *taming, StandardScaler())
     if isinstance(pool, TextPool):
-        transformer = _tfidf()
-    elif isinstance(pool, TablePool):
+        return _tfidf()
+    if isinstance(pool, TablePool):
         numeric = pool.inputs.dtypes.eq(float).to_numpy()
         prose = ~numeric & np.array([is_prose(column) for _, column in pool.inputs.items()])
-        one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=100)
-        transformer = make_pipeline(
-            FunctionTransformer(pool.read_cells),
-            FunctionTransformer(_numbered),
-            make_column_transformer(
-                (numbers, numeric),
-                (make_pipeline(FunctionTransformer(_categories), one_hot), ~numeric & ~prose),
-                *[(make_pipeline(FunctionTransformer(_strings), _tfidf()), int(at)) for at in prose.nonzero()[0]],
-            ),
-        )
-    elif sparse.issparse(pool.inputs):
-        transformer = make_pipeline(
-            FunctionTransformer(_floats), SimpleImputer(strategy="constant", keep_empty_features=True), MaxAbsScaler()
-        )
-    else:
-        transformer = numbers
-    return transformer, transformer.fit_transform(pool.inputs)
+        one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=CATEGORIES)
+        blocks = [
+            ("numbers", numbers, numeric),
+            ("categories", make_pipeline(FunctionTransformer(_categories), one_hot), ~numeric & ~prose),
+        ]
+        # A text's TF-IDF has length one, and so have all the other columns together.
+        weights = {name: max(1, (~prose).sum()) ** -0.5 for name, *_ in blocks} if robust and prose.any() else None
+        for at in prose.nonzero()[0].tolist():
+            blocks.append((f"text {at}", make_pipeline(FunctionTransformer(_strings), _tfidf()), at))
+        columns = ColumnTransformer(blocks, transformer_weights=weights)
+        return make_pipeline(FunctionTransformer(pool.read_cells), FunctionTransformer(_numbered), columns)
+    if not sparse.issparse(pool.inputs):
+        return numbers
+    if robust and 3 * pool.inputs.nnz > np.prod(pool.inputs.shape):  # sparse in name only, and in need of centring
+        return make_pipeline(FunctionTransformer(_dense), numbers)
+    return make_pipeline(
+        FunctionTransformer(_floats), SimpleImputer(strategy="constant", keep_empty_features=True), MaxAbsScaler()
+    )
+
+
+def _tamed(numbers: Floats) -> Floats:
+    """Nearly linear within three deviations, and logarithmic beyond."""
+    return np.arcsinh(numbers / 3)
+
+
+def _dense(matrix: Any) -> Floats:
+    return _floats(matrix).toarray()
 
 
 def _numbered(table: Any) -> Any:

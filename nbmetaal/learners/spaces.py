@@ -12,7 +12,7 @@ from sklearn.utils.extmath import row_norms
 
 from nbmetaal.arrays import Floats
 from nbmetaal.learners.cache import Arrays, remembered
-from nbmetaal.learners.features import Features, encoder, evenly_spaced, features, principal_axes, unit_rows
+from nbmetaal.learners.features import Features, column_encoder, evenly_spaced, principal_axes, unit_rows
 from nbmetaal.learners.sentence_encoder import SentenceEncoder
 from nbmetaal.learners.text_encoder import CHUNK, VOCABULARY, Counts, TextEncoder, count_words
 from nbmetaal.pool import Pool, TextPool
@@ -20,18 +20,18 @@ from nbmetaal.pool import Pool, TextPool
 CACHE_FORMAT = b"text 2"  # change it with anything that changes a text's features
 CACHED_FROM = 1_000_000  # characters; a smaller pool is encoded in about a second
 LANDMARKS = 128
-WIDEST = 256
+WIDEST_EMBEDDING, WIDEST_TABLE = 256, 1024  # a table's weak directions may be just the ones that matter
 BESIDE = 0.7  # the scale of the built-in dense features beside better vectors
 
 
 class Projection:
-    """Centres vectors, keeps at most WIDEST directions, and brings their mean length to one."""
+    """Centres vectors, keeps at most `widest` directions, and brings their mean length to one."""
 
-    def __init__(self, vectors: Floats) -> None:
+    def __init__(self, vectors: Floats, widest: int = WIDEST_EMBEDDING) -> None:
         sample = vectors[evenly_spaced(len(vectors))].astype(np.float32)
         self.centre = sample.mean(axis=0)
         sample -= self.centre
-        axes = principal_axes(sample, WIDEST)
+        axes = principal_axes(sample, widest)
         self.axes = axes / (float(row_norms(sample @ axes).mean()) or 1)
 
     def __call__(self, vectors: Floats) -> Floats:
@@ -42,12 +42,13 @@ class Projection:
 class TableEncoder:
     """Scaled numbers and categories, beside their likeness to some landmark rows, which lets the boundary bend."""
 
-    def __init__(self, pool: Pool) -> None:
-        self.columns, matrix = encoder(pool), features(pool)
-        sample = matrix[evenly_spaced(len(pool))]
-        self.scale = 1 / (float(row_norms(sample).mean()) or 1)
-        self.projection = None if sparse.issparse(matrix) else Projection(matrix)
-        self.landmarks = Nystroem(gamma=self.scale**2, n_components=min(LANDMARKS, len(pool)), random_state=0)
+    def __init__(self, columns: Any, matrix: Any) -> None:
+        """`matrix` is the pool as the fitted transformer `columns` gives it."""
+        self.columns, sample = columns, matrix[evenly_spaced(matrix.shape[0])]
+        variance = row_norms(sample, squared=True).mean() - np.square(np.asarray(sample.mean(axis=0))).sum()
+        self.scale = float(variance) ** -0.5 if variance > 1e-9 else 1.0
+        self.projection = None if sparse.issparse(matrix) else Projection(matrix, WIDEST_TABLE)
+        self.landmarks = Nystroem(gamma=self.scale**2, n_components=min(LANDMARKS, matrix.shape[0]), random_state=0)
         self.landmarks.fit(sample)
 
     def transform(self, inputs: Any) -> Features:
@@ -96,7 +97,9 @@ class Space:
 
     def of_relative(self, pool: Pool) -> Features:
         """For a pool that shares its root with the one that this space was fitted on. No text is read again."""
-        base = self.base.encode(_counts(pool) if isinstance(self.base, TextEncoder) else features(pool))
+        base = (
+            self.base.encode(_counts(pool)) if isinstance(self.base, TextEncoder) else self.base.transform(pool.inputs)
+        )
         return self.join(base, _vectors(pool, self.sentences))
 
 
@@ -129,8 +132,10 @@ def _counts(pool: Pool) -> Counts:
 
 def _fit_base(pool: Pool, context: bool) -> tuple[TextEncoder | TableEncoder, Features]:
     if not isinstance(pool, TextPool):
-        table = TableEncoder(pool)
-        return table, table.encode(features(pool))
+        columns = column_encoder(pool, robust=True)
+        matrix = columns.fit_transform(pool.inputs)
+        table = TableEncoder(columns, matrix)
+        return table, table.encode(matrix)
 
     def fit() -> tuple[TextEncoder, Features]:
         counts = _counts(pool)

@@ -11,6 +11,8 @@ from scipy import sparse
 from sklearn.model_selection import cross_val_score
 
 import nbmetaal as nm
+from nbmetaal.experiments import simulate
+from nbmetaal.experiments.natural import natural_problem
 from nbmetaal.learners import Default, text_encoder
 from tests.support import TARGET, blobs, oracle_for, tickets
 
@@ -196,3 +198,50 @@ def test_own_embeddings_are_used_beside_the_text():
 def test_refuses_senseless_options(options):
     with pytest.raises(ValueError, match=r"recall|assumed"):
         Default(**options)
+
+
+def f1_of(data, truth, **options):
+    """On the second half, after every answer of the first."""
+    half = len(truth) // 2
+    session = nm.Session(data[:half], None, labels=dict(enumerate(truth[:half].tolist())), **options)
+    return session.score(data[half:], truth[half:])["f1"]
+
+
+NORMAL = np.random.default_rng(0).normal(size=(2000, 6))
+HIGH = NORMAL[:, 0] + NORMAL[:, 1] > 2
+
+
+def test_one_extreme_cell_does_not_disable_its_column():
+    spoilt = NORMAL.copy()
+    spoilt[7, 0] = spoilt[9, 1] = 99_999
+    assert f1_of(spoilt, HIGH) > 0.85
+
+
+def test_a_filled_sparse_matrix_does_as_well_as_its_dense_form():
+    assert f1_of(sparse.csr_matrix(NORMAL + 100), HIGH) == f1_of(NORMAL + 100, HIGH) > 0.85
+
+
+def test_a_column_of_hundreds_of_categories_keeps_them_all():
+    shops = np.random.default_rng(0).integers(200, size=4000)
+    table = pd.DataFrame({"shop": [f"k{shop}" for shop in shops], "kind": "card"})
+    assert f1_of(table, shops < 20, features=["shop", "kind"]) > 0.95
+
+
+def test_numbers_do_not_drown_a_text_column():
+    texts, truth = tickets(600, 0.03)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 30))).add_prefix("n").assign(body=texts)
+    assert f1_of(table, truth, features=list(table)) > 0.8
+
+
+def test_repeated_rows_do_not_raise_the_threshold_over_known_positives():
+    problem = nm.demo.problem(1000)
+    known = dict(enumerate(problem.truth[:400].tolist()))
+    session = nm.Session([*problem.pool.inputs] * 5, None, labels=known)
+    table = session.table()
+    assert session.model().threshold_ <= 0.5
+    assert table["prediction"][table["label"].fillna(False)].all()
+
+
+def test_a_few_slips_among_thousands_of_answers_cost_little(real_data):
+    curve, _ = simulate(natural_problem("roll_dice", 0), budget=75, error_rate=0.02, checkpoints=[1])
+    assert curve["f1"].iloc[-1] > 0.96
