@@ -67,7 +67,7 @@ class LabelBoundary(LabelActive):
         return _varied(state, model.rows.dense, rows, np.where(unsure, np.inf, doubt), count)
 
     def reason(self, state: State) -> str:
-        return "The model is unsure of this one, or has seen little like it."
+        return "The model is unsure of rows like this."
 
 
 def _varied(state: State, vectors: Floats, rows: Ints, merit: Floats, count: int) -> Ints:
