@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from nbmetaal.experiments import experiment, load_results, run_experiment
+from nbmetaal.experiments.auto_grids import TOLERANCE
 from nbmetaal.experiments.download import NADS_FILE, data_folder
 from nbmetaal.experiments.grids import CATALOG
 from nbmetaal.experiments.results import COMMITTED
@@ -40,11 +41,16 @@ def test_rerun_cells_match_the_table(name, tmp_path):
     if changed == {NADS_FILE}:
         pytest.skip("The table was made from another copy of NADS, which splits differently")
     assert not changed
+    columns, tolerance = list(rerun.table), planned.tolerance
+    libraries = ("numpy", "scipy", "scikit-learn")
+    if "f1_auc" in columns and any(rerun.record["versions"][n] != committed.record["versions"][n] for n in libraries):
+        # Another solver's last digits ask other rows, so only the area under the whole curve can be expected to agree.
+        columns, tolerance = ["f1_auc"], TOLERANCE
     pd.testing.assert_frame_equal(
-        rerun.table,
-        pd.DataFrame(cells).merge(committed.table),
+        rerun.table[columns],
+        pd.DataFrame(cells).merge(committed.table)[columns],
         check_dtype=False,
         rtol=1e-4,
-        atol=planned.tolerance,
+        atol=tolerance,
         obj=f"{name} (made with {committed.record['versions']}; remake it with `nbmetaal reproduce {name}`)",
     )
