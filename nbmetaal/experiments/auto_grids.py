@@ -160,7 +160,13 @@ TRANSFORMER = Experiment(
 ABLATION = Experiment(
     "auto-ablation",
     "The defaults with another policy, another learner, or one ingredient less",
-    grid(seed=SEEDS, topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", *ABLATIONS]),
+    [
+        cell
+        for seed in SEEDS  # each takes two of the four topics, by turns
+        for cell in grid(
+            seed=[seed], topic=list(TARGETS)[seed % 2 :: 2], skew=(9, 99, 999), policy=["Defaults", *ABLATIONS]
+        )
+    ],
     on_headlines,
     {"budget": 100},
     DATA,

@@ -59,15 +59,19 @@ def predicted_positives(table: pd.DataFrame) -> Claims:
     def by_skew(rows: pd.Series) -> dict[str, Mean]:
         return leads(table[rows & ends], "f1_auc", *pair, by="skew")
 
-    def by_topic(score: str) -> dict[str, Mean]:
-        return leads(table[rarest], score, *pair, by="topic")
+    def at_rarest(statement: str, score: str) -> list[Claim]:
+        drawn, others = (leads(table[rarest & rows], score, *pair, by="topic") for rows in (health, ~health))
+        return [
+            judge(f"On health at 1:999, {statement}", CHART, drawn, same),
+            judge("So it is on each of the other three topics", "No figure", others, same),
+        ]
 
     return Claims(
         [
             judge("On health, Active beats PredPos at every skew", CHART, by_skew(health), same),
             judge("So it does on the other three topics", "No figure", by_skew(~health), "The three are averaged"),
-            judge("At 1:999, more of Active's tasks are labels (%)", CHART, by_topic("labelling_share"), same),
-            judge("At 1:999, Active finds more positives by labelling", CHART, by_topic("positives_labelled"), same),
+            *at_rarest("more of Active's tasks are labels (%)", "labelling_share"),
+            *at_rarest("Active finds more positives by labelling", "positives_labelled"),
         ]
     )
 

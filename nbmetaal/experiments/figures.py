@@ -63,6 +63,8 @@ def lines(table: pd.DataFrame, x: str, y: str, title: str, *, panels: str | None
         **options,
     )
     figure.update_traces(error_y={"thickness": 1.2, "width": 3}, marker_size=6)
+    if x != "skew" and len(order["policy"]) > 3:
+        _dodge(figure, order["policy"], points[x].max() / 130)
     if options.get("log_y"):
         figure.update_yaxes(dtick=1)
     else:
@@ -94,6 +96,14 @@ def leads(
     _finish(figure, table, title, 170 + 30 * points["line"].nunique())
     figure.update_xaxes(zeroline=True, zerolinecolor="#333", zerolinewidth=1.5, rangemode="tozero")
     return figure.for_each_annotation(lambda note: note.update(text=f"over {note.text}"))
+
+
+def _dodge(figure: Any, policies: list[str], step: float) -> None:
+    """Set the policies' intervals side by side, so that none hides another."""
+    for trace in figure.data:
+        if pd.notna(trace.error_y.array).any():
+            shift = step * (policies.index(trace.legendgroup) - (len(policies) - 1) / 2)
+            trace.update(x=trace.x + shift, error_y={"thickness": 1, "width": 0}, marker_size=4)
 
 
 def _points(keys: list[str], means: dict[Any, Mean]) -> pd.DataFrame:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from nbmetaal.pool import limits
 from nbmetaal.pool.layout import SAMPLE, filled, find_header, holds, table_from
-from nbmetaal.pool.writing import added_columns, unguarded
+from nbmetaal.pool.writing import unguarded
 
 SEPARATORS = "\t;,|"  # of two that fit equally, the earlier
 
@@ -147,6 +147,7 @@ def _quotes_are_text(lines: Lines, width: int) -> bool:
 
 def _unguarded(table: pd.DataFrame) -> pd.DataFrame:
     """An export reads back as it was, without the apostrophes that kept its formulas inert."""
-    if added_columns(table) or {"text", "label", "source", "cost"} <= set(table.columns):
+    names = {name.replace("nbmetaal_", "") for name in table.columns}
+    if {"probability", "prediction"} <= names or {"row", "text", "source", "cost"} <= names:
         return table.map(unguarded).rename(columns=unguarded)
     return table

@@ -18,7 +18,6 @@ from nbmetaal.pool.text import fold
 Row = Sequence[Any]
 SAMPLE = 200  # rows that decide the layout
 TITLE_ROWS = 30  # the most that may stand above the header
-SHORT_TITLE = 5  # the most where only the column's name tells the header from the data
 TEXT_NAMES = "(abstract|body|comment|content|description|headline|message|review|sentence|text|title|tweet)s?"
 
 
@@ -61,7 +60,8 @@ def _column_kinds(rows: Sequence[Row]) -> list[str | None]:
 def _is_data(row: Row, kinds: Sequence[str | None], by_sentences: bool = True) -> bool:
     """Whether the row is like those below it. Without evidence either way, it may be a header."""
     numbers = [str(cell).strip() for cell in row if _kind(cell) == "number"]
-    counting = numbers == [str(place) for place in range(len(numbers))]  # as pandas names an array's columns
+    # As pandas names an array's columns.
+    counting = numbers == [str(place) for place in range(len(numbers))] and "sentence" not in map(_kind, row)
     if len(numbers) > 1 and (
         (counting and (len(numbers) >= min(3, filled(row)) or _names_numbers(row, kinds)))
         or (len(set(numbers)) == len(numbers) and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in numbers))
@@ -89,17 +89,15 @@ def find_header(sample: Sequence[Row], names: Collection[Any] = ()) -> int | Non
         # A question as a column's name looks like data; further down, a row with numbers where they belong is data.
         if holds(row, names) and (place == min(rows) or not _is_data(row, kinds, by_sentences=False)):
             return place
-    early = [place for place in itertools.islice(rows, SHORT_TITLE + 1) if place in top]
-    named = [place for place in early if _names_text(rows[place], kinds, set_off=place - 1 not in rows)]
-    if named and not names:
-        # "Reviews", an empty row and "review" are a title and a header; "review" right above "Comment" is not.
-        return max(named, key=lambda place: (filled(rows[place]), place > 0 and place - 1 not in rows, -place))
-    above: list[int] = []
     least = max(usual, min(2, mode(map(len, later))))  # a column may be mostly blank
+    if not names and (named := _named_header(top, kinds, least)) is not None:
+        return named
+    above: list[int] = []
     for place, row in itertools.islice(rows.items(), TITLE_ROWS):
         if above and place - 1 not in rows and not _is_data(row, kinds) and _is_caption(rows[above[-1]], row):
             above = []
-        if _is_data(row, kinds) or (above and _shares_a_value(row, later)):
+        under_name = above and len(rows[above[-1]]) == len(row) and _names_text(rows[above[-1]], kinds)
+        if _is_data(row, kinds) or (under_name and place - 1 in rows and _shares_a_value(row, later)):
             if filled(row) > usual / 2 and (above or (filled(row) >= usual and len(row) >= least)):
                 break
         elif not above or _is_narrow(rows[above[-1]], least) or _names_numbers(row, kinds):
@@ -107,12 +105,25 @@ def find_header(sample: Sequence[Row], names: Collection[Any] = ()) -> int | Non
     return max(above, key=lambda place: filled(rows[place]) + is_blank(rows[place][0]), default=None)
 
 
-def _names_text(row: Row, kinds: Sequence[str | None], set_off: bool) -> bool:
-    """Whether a name such as "comment" stands over sentences. Under an empty row, "Customer comment" does too."""
-    pattern = rf"(\w+[ _])?{TEXT_NAMES}" if set_off else TEXT_NAMES
-    cells = [fold(str(cell)) for cell, below in zip(row, kinds, strict=False) if below == "sentence"]
-    is_named = any(re.fullmatch(pattern, cell) for cell in cells) or (set_off and holds(row, ["text"]))
-    return is_named and not _is_data(row, kinds)
+def _named_header(top: dict[int, Row], kinds: Sequence[str | None], least: int) -> int | None:
+    """The row with a usual name for its text, unless more than a title's one sentence stands above it."""
+    ranks, sentences = {}, 0
+    for place, row in top.items():
+        sentences += any(_kind(cell) == below == "sentence" for cell, below in zip(row, kinds, strict=False))
+        if sentences > 1:
+            break
+        set_off = place - 1 not in top
+        is_named = _names_text(row, kinds) or (set_off and holds(row, ["text"]))
+        if is_named and not _is_narrow(row, least) and not _is_data(row, kinds):
+            # "Reviews", an empty row and "review" are a title and a header; "review" right above "Comment" is not.
+            ranks[place] = filled(row), place > 0 and set_off
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _names_text(row: Row, kinds: Sequence[str | None]) -> bool:
+    """Whether a name such as "comment" stands over sentences."""
+    pairs = zip(row, kinds, strict=False)
+    return any(below == "sentence" and re.fullmatch(TEXT_NAMES, fold(str(cell))) for cell, below in pairs)
 
 
 def _shares_a_value(row: Row, later: Sequence[Row]) -> bool:

@@ -84,7 +84,7 @@ def _rows(sheet: Any, content: bytes) -> Iterator[list[Any]]:
 def _identifier(number: int, number_format: str) -> int | str:
     """123 as 00123 or T-00123, under a format of zeros and fixed characters. Any other format is for a quantity."""
     parts = re.findall(r'"[^"]*"|\\.|.', number_format.removesuffix(";@"))
-    if any(part not in "0- " and len(part) == 1 for part in parts):
+    if parts[-1] != "0" or any(part not in "0- " and len(part) == 1 for part in parts):
         return number
     digits, shown = f"{number:0{parts.count('0')}}", ""
     extra = len(digits) - parts.count("0")  # all of these go to the first zero

@@ -60,9 +60,9 @@ def table_bytes(table: pd.DataFrame, suffix: str = ".csv") -> bytes:
 
 def added_columns(table: pd.DataFrame) -> list[Any]:
     """If the table is an export of ours, the columns that it gained."""
-    names = {name: str(name).replace("nbmetaal_", "") for name in table.columns}
-    added = [name for name, plain in names.items() if plain in ADDED_COLUMNS]
-    return added if {names[name] for name in added} == set(ADDED_COLUMNS) else []
+    names = tuple(str(name).replace("nbmetaal_", "") for name in table.columns)
+    starts = [start for start in range(len(names)) if names[start : start + 3] == ADDED_COLUMNS]
+    return [name for start in starts for name in table.columns[start : start + 3]]
 
 
 def unguarded(cell: str) -> str:

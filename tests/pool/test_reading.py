@@ -273,7 +273,14 @@ def beside(template):
         (f'March report\n""\ncomment\n{LINES}', ["comment"], 40),
         (f"# Exported: 2024-03-24\n# Source: desk\ncomment\n{LINES}", ["comment"], 40),
         (f"Tickets\ntext\n{LINES}", ["text"], 40),
-        (f"Reviews\n\nCustomer review\n{LINES}", ["Customer review"], 40),
+        (f"Reviews\n\nreview\n{LINES}", ["review"], 40),
+        (f"All tickets of this March\n\ntext\n{LINES}", ["text"], 40),
+        (f"feedback\n\nNo comment\n{LINES}", ["feedback"], 41),
+        (f"feedback\n{LINES[:72]}comment\n{LINES}", ["feedback"], 43),
+        ("Tickets\n\nsms,spam\n" + beside("{},spam"), ["sms", "spam"], 40),
+        ("Title,Spring survey\n\nfeedback,score,region\n" + beside("{},{},north"), ["feedback", "score", "region"], 40),
+        ("Project,Fraud\n" * 8 + "\nbody,label\n" + beside("{},yes"), ["body", "label"], 40),
+        ("0,where is my new card,1,2\n" + beside("{1},{0},5,7"), [f"column {place}" for place in range(1, 5)], 41),
         (f"review\nComment\n{LINES}", ["review"], 41),
         ("Reviews,\nopinion,verdict\n" + beside("{},yes"), ["opinion", "verdict"], 40),
         ("Report,Support tickets\nOwner,Ann\n\nid,body\n" + beside("T{1},{0}"), ["id", "body"], 40),
@@ -299,7 +306,14 @@ def test_a_short_row_does_not_let_quotes_in_a_tsv_swallow_rows(save):
 
 @pytest.mark.parametrize(
     ("number_format", "shown"),
-    [("00000;@", "00123"), ("00000\\-0000", "00000-0123"), ('"T-"00', "T-123"), ("0.00", 123), ("#,##0.00", 123)],
+    [
+        ("00000;@", "00123"),
+        ("00000\\-0000", "00000-0123"),
+        ('"T-"00', "T-123"),
+        ("0.00", 123),
+        ('00" min"', 123),
+        ("#,##0.00", 123),
+    ],
 )
 def test_an_identifier_keeps_its_excel_format(workbook, number_format, shown):
     path = workbook(Data=[["id", "text"], [123, "hello"]])
