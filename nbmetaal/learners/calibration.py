@@ -21,6 +21,8 @@ LEAST_SLOPE = 0.05
 # People slip. A first fit absorbs a few slips, which then never show, so some are always allowed for.
 ERROR_RATES = 0.02, 0.04, 0.1
 EVIDENCE_OF_ERRORS = 4.5  # in log-likelihood, for a higher rate; a surprising answer is often news and no slip
+# For 0.7, these aim at 0.81 and 0.91. Recall needs more, as far-flung positives are partly taken for slips.
+PRECISION_MARGIN, RECALL_MARGIN = (0.3, 0.4), (0.6, 1.0)
 STEP, REACH = 0.05, 12  # thresholds are tried at these steps of log-odds, this far on either side of even
 
 
@@ -96,9 +98,9 @@ def choose_cut(
     f1, precision, recall = 2 * hits / (flagged + total), hits / np.maximum(flagged, 1e-9), hits / total
     merit = f1
     if min_precision is not None:
-        merit = np.where(precision >= _with_margin(min_precision), 1 + recall, precision)
+        merit = np.where(precision >= _with_margin(min_precision, *PRECISION_MARGIN), 1 + recall, precision)
     if min_recall is not None:
-        merit = np.where(recall >= _with_margin(min_recall) - 1e-6, 1 + precision, recall)
+        merit = np.where(recall >= _with_margin(min_recall, *RECALL_MARGIN) - 1e-6, 1 + precision, recall)
     best = np.flatnonzero(merit == merit.max())
     at = best[len(best) // 2]  # the middle of a gap between the classes
     if min_precision is None and min_recall is None:
@@ -107,6 +109,6 @@ def choose_cut(
     return Cut(*map(float, (threshold, f1[at], precision[at], recall[at], total / flagged[-1])))
 
 
-def _with_margin(least: float) -> float:
-    """What to aim for: 0.81 for 0.7, and 0.97 for 0.9. A model knows too little of the rows far from its questions."""
-    return float(expit(logit(least) + 0.3 + 0.4 * max(logit(least), 0)))
+def _with_margin(least: float, added: float, factor: float) -> float:
+    """What to aim for, since a model knows too little of the rows far from its questions."""
+    return float(expit(logit(least) + added + factor * max(logit(least), 0)))
