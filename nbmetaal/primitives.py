@@ -63,7 +63,7 @@ class Primitive(Stored):
 
 
 @dataclass(frozen=True)
-class LabelRandom(Primitive):
+class LabelRandom(Primitive, stored_as="primitives.LabelRandom"):
     """Label rows drawn at random."""
 
     name: ClassVar[str] = "Label-Random"
@@ -76,7 +76,7 @@ class LabelRandom(Primitive):
 
 
 @dataclass(frozen=True)
-class LabelActive(Primitive):
+class LabelActive(Primitive, stored_as="primitives.LabelActive"):
     """Label the rows that a query strategy scores highest."""
 
     strategy: Strategy = field(default_factory=Uncertainty)
@@ -98,7 +98,7 @@ class LabelActive(Primitive):
 
 
 @dataclass(frozen=True)
-class LabelPredPos(Primitive):
+class LabelPredPos(Primitive, stored_as="primitives.LabelPredPos"):
     """Label a uniform draw from the predicted positives, filled up with other rows."""
 
     name: ClassVar[str] = "Label-PredPos"
@@ -115,7 +115,7 @@ class LabelPredPos(Primitive):
 
 
 @dataclass(frozen=True)
-class GeneratePositive(Primitive):
+class GeneratePositive(Primitive, stored_as="primitives.GeneratePositive"):
     """Have the person write or find a positive."""
 
     name: ClassVar[str] = "Generate-Positive"
@@ -129,7 +129,7 @@ class GeneratePositive(Primitive):
 
 
 @dataclass(frozen=True)
-class GenerateNegate(Primitive):
+class GenerateNegate(Primitive, stored_as="primitives.GenerateNegate"):
     """Have the person edit a positive, as little as they can, into a negative."""
 
     name: ClassVar[str] = "Generate-Negate"
@@ -144,7 +144,7 @@ class GenerateNegate(Primitive):
 
 
 @dataclass(frozen=True)
-class AddRandomNeg(Stored):
+class AddRandomNeg(Stored, stored_as="primitives.AddRandomNeg"):
     """Train on random unlabelled rows as negatives. It asks nobody, so it is free, and wrong now and then."""
 
     name: ClassVar[str] = "Add-Random-Neg"

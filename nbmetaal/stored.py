@@ -10,19 +10,19 @@ import numpy as np
 
 # A file can name only these classes, so opening one imports and runs nothing else.
 _BUILT_IN: dict[str, type] = {}
-
-
-def _stored_name(cls: type) -> str:
-    """Such as "policies.MBCB": the public name, which survives a move between files."""
-    return f"{cls.__module__.removeprefix('nbmetaal.').split('.')[0]}.{cls.__name__}"
+_NAMES: dict[type, str] = {}
 
 
 class Stored:
-    """Base of frozen dataclasses whose fields are their whole configuration."""
+    """Base of frozen dataclasses whose fields are their whole configuration.
 
-    def __init_subclass__(cls) -> None:
-        if cls.__module__.startswith("nbmetaal."):
-            _BUILT_IN[_stored_name(cls)] = cls
+    `stored_as` is the name that session files know a class by. It may never change, wherever the class moves.
+    A class without one, such as a user's own, is not stored.
+    """
+
+    def __init_subclass__(cls, stored_as: str | None = None) -> None:
+        if stored_as:
+            _BUILT_IN[stored_as], _NAMES[cls] = cls, stored_as
 
 
 class NotStoredError(ValueError):
@@ -48,9 +48,9 @@ def describe(value: Any) -> Any:
         return [describe(item) for item in value]
     if isinstance(value, dict):
         return {"mapping": {key: describe(item) for key, item in value.items()}}
-    if _BUILT_IN.get(_stored_name(type(value))) is type(value) and dataclasses.is_dataclass(value):
+    if type(value) in _NAMES and dataclasses.is_dataclass(value):
         fields = {field.name: describe(getattr(value, field.name)) for field in dataclasses.fields(value)}
-        return {"class": _stored_name(type(value)), "fields": fields}
+        return {"class": _NAMES[type(value)], "fields": fields}
     return {"custom": name_of(value)}
 
 

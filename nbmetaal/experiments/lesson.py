@@ -35,7 +35,7 @@ def choose_arm(costs: dict[str, list[float]], exploration: float) -> str:
 
 
 @dataclass(frozen=True)
-class LabelKeyword(Primitive):
+class LabelKeyword(Primitive, stored_as="experiments.LabelKeyword"):
     word: str
 
     def choose(self, state: State, count: int) -> Ints:

@@ -24,7 +24,7 @@ DATA = (NADS_FILE, "bus_real", "ent_real", "health_real", "sci_real")
 
 
 @dataclass(frozen=True)
-class Algorithm1(policies.MBCB):
+class Algorithm1(policies.MBCB, stored_as="experiments.Algorithm1"):
     """MB-CB as the paper prints it: one bonus for every arm, also for writing, whose cost is known.
 
     Two gaps are filled so that it runs at all. Prices are read as those of a batch, and an arm

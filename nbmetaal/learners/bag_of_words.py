@@ -24,7 +24,7 @@ _tokenise = CountVectorizer().build_analyzer()
 
 
 @dataclass(frozen=True)
-class BagOfWords(Learner):
+class BagOfWords(Learner, stored_as="learners.BagOfWords"):
     """Unigram TF-IDF fitted on the training set, logistic regression, and a threshold of 0.5.
 
     The result is that of scikit-learn's pipeline, but the pool's words are counted only once.

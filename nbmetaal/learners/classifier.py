@@ -31,7 +31,7 @@ DENSE_WIDTH = 100
 
 
 @dataclass(frozen=True)
-class Classifier(Learner):
+class Classifier(Learner, stored_as="learners.Classifier"):
     """Wraps what a user passes as `learner=`.
 
     Numbers reach the classifier as they are. Text, categories and missing cells are encoded first,

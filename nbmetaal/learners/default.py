@@ -25,7 +25,7 @@ LEAST_TRUST = 0.15
 
 
 @dataclass(frozen=True)
-class Default(Learner):
+class Default(Learner, stored_as="learners.Default"):
     """Logistic regression on sparse and dense features, with a threshold for the pool's own prevalence.
 
     Args:

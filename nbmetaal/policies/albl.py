@@ -39,7 +39,7 @@ def exp4p_gain(probabilities: Floats, advice: Floats, reward: float, horizon: in
 
 
 @dataclass(frozen=True)
-class ALBL(Bandit):
+class ALBL(Bandit, stored_as="policies.ALBL"):
     """Draw a strategy, ask its best row, and reward it with the new model's importance-weighted accuracy.
 
     `Random` always takes part, so that every row has a chance to weigh by. It may draw a row that is
@@ -102,7 +102,7 @@ class ALBL(Bandit):
 
 
 @dataclass(frozen=True)
-class ALBLTrain(ALBL):
+class ALBLTrain(ALBL, stored_as="policies.ALBLTrain"):
     """ALBL rewarded with plain training accuracy, which flatters a strategy that asks easy questions."""
 
     algorithm: ClassVar[str] = "ALBL-Train"

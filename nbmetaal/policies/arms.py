@@ -23,7 +23,7 @@ BAND = 1.0  # in log-odds from the cut: the rows that the model is really unsure
 
 
 @dataclass(frozen=True)
-class SearchTarget(Primitive):
+class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
     """Label rows that resemble the target's description: mostly the best matches, and a few from further down."""
 
     name: ClassVar[str] = "Search-Target"
@@ -48,7 +48,7 @@ class SearchTarget(Primitive):
 
 
 @dataclass(frozen=True)
-class LabelBoundary(LabelActive):
+class LabelBoundary(LabelActive, stored_as="policies.LabelBoundary"):
     """Label-Active at the cut of best F1, also where a least precision or recall has moved the threshold.
 
     Once too few rows are left there, it fills up with rows unlike those that were answered. The next

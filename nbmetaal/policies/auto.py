@@ -29,7 +29,7 @@ EXPLORATION = 0.2
 
 
 @dataclass(frozen=True)
-class Auto(Policy):
+class Auto(Policy, stored_as="policies.Auto"):
     """A bandit over primitives whose reward is surprise: a positive counts as far as the model missed it.
 
     An arm's yield is the model's forecast for the tasks that it offers, corrected by its recent

@@ -20,7 +20,7 @@ from nbmetaal.tasks import Plan
 
 
 @dataclass(frozen=True)
-class LabelRandom(Balanced):
+class LabelRandom(Balanced, stored_as="policies.LabelRandom"):
     """Label random rows."""
 
     name: ClassVar[str] = "Label-Random"
@@ -30,7 +30,7 @@ class LabelRandom(Balanced):
 
 
 @dataclass(frozen=True)
-class LabelActive(Balanced):
+class LabelActive(Balanced, stored_as="policies.LabelActive"):
     """Label by uncertainty sampling."""
 
     name: ClassVar[str] = "Label-Active"
@@ -40,7 +40,7 @@ class LabelActive(Balanced):
 
 
 @dataclass(frozen=True)
-class RoundRobin(Balanced):
+class RoundRobin(Balanced, stored_as="policies.RoundRobin"):
     """Write a batch of positives, label a batch by uncertainty, and so on."""
 
     name: ClassVar[str] = "Round-Robin"
@@ -52,7 +52,7 @@ class RoundRobin(Balanced):
 
 
 @dataclass(frozen=True)
-class GL(Balanced):
+class GL(Balanced, stored_as="policies.GL"):
     """Guided learning (Attenberg and Provost 2010): write positives, and assume random rows negative."""
 
     name: ClassVar[str] = "GL"
@@ -63,7 +63,7 @@ class GL(Balanced):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GenRand(GL):
+class GenRand(GL, stored_as="policies.GenRand"):
     """Guided learning with one assumed negative for each positive."""
 
     ratio: int = 1
@@ -71,7 +71,7 @@ class GenRand(GL):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GenModify(GL):
+class GenModify(GL, stored_as="policies.GenModify"):
     """Write a batch of positives, then edit each into a near miss."""
 
     ratio: int = 1

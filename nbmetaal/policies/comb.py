@@ -42,7 +42,7 @@ def prediction_entropy(state: State) -> float:
 
 
 @dataclass(frozen=True)
-class COMB(Bandit):
+class COMB(Bandit, stored_as="policies.COMB"):
     """Draw a row from the strategies' weighted advice, and reward them if the predictions grow more balanced.
 
     That reward assumes classes of about equal size.

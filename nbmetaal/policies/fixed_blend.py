@@ -16,7 +16,7 @@ from nbmetaal.strategies.base import favourites
 
 
 @dataclass(frozen=True)
-class FixedBlend(Blender):
+class FixedBlend(Blender, stored_as="policies.FixedBlend"):
     """For each query, draw a strategy in proportion to `weights` (equal by default) and ask its best row.
 
     >>> from nbmetaal.strategies import Random, Uncertainty

@@ -23,7 +23,7 @@ RECORDS_IN_LINE = 4
 
 
 @dataclass(frozen=True)
-class GLHybrid(GL):
+class GLHybrid(GL, stored_as="policies.GLHybrid"):
     """Guided learning until its learning curve flattens, then uncertainty sampling for good.
 
     The curve is the training set's cross-validated F1. `threshold` is a slope per dollar at the

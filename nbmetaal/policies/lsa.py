@@ -26,7 +26,7 @@ def upper_bounds(a: Floats, b: Floats, contexts: Floats, alpha: float) -> Floats
 
 
 @dataclass(frozen=True)
-class LSA(Bandit):
+class LSA(Bandit, stored_as="policies.LSA"):
     """Ask the row whose strategy scores promise most, by a ridge regression of the reward on those scores.
 
     The reward is accuracy over the rows asked, each weighted by one over its upper bound.

@@ -20,7 +20,7 @@ PAPER_LABEL_PRICE = 0.03  # the exploration bonus is in the paper's dollars
 
 
 @dataclass(frozen=True)
-class MBCB(Balanced):
+class MBCB(Balanced, stored_as="policies.MBCB"):
     """Pull the arm whose cost per positive has the lowest bound.
 
     Writing yields a positive every time, so its cost is its price. A labelling arm's cost is the
@@ -76,7 +76,7 @@ class MBCB(Balanced):
 
 
 @dataclass(frozen=True)
-class Thompson(MBCB):
+class Thompson(MBCB, stored_as="policies.Thompson"):
     """MB-CB with a draw in place of the bound: the positive rate is Beta(5 + positives, 1 + negatives)."""
 
     name: ClassVar[str] = "Thompson"

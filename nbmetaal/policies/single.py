@@ -14,7 +14,7 @@ from nbmetaal.strategies.base import favourites, require_strategy
 
 
 @dataclass(frozen=True)
-class Single(Labeller):
+class Single(Labeller, stored_as="policies.Single"):
     """Ask the row that one strategy scores highest, and train on every answer.
 
     >>> import nbmetaal as nm

@@ -16,7 +16,7 @@ from nbmetaal.strategies.simple import Random
 
 
 @dataclass(frozen=True)
-class Committee(Stored):
+class Committee(Stored, stored_as="strategies.Committee"):
     """Ask the row on which models of resampled answers disagree most, by Jensen-Shannon divergence.
 
     Each class is resampled apart, so that no member loses a rare one. A query costs `members`

@@ -17,7 +17,7 @@ JUDGED_ROWS = 1000
 
 
 @dataclass(frozen=True)
-class ExpectedError(Stored):
+class ExpectedError(Stored, stored_as="strategies.ExpectedError"):
     """Ask the row whose answer should leave the model the fewest errors: the most helpful question.
 
     It tries both answers for each candidate, and weighs them by the model's present belief. That

@@ -13,7 +13,7 @@ from nbmetaal.strategies.geometry import Geometric, squared_distances
 
 
 @dataclass(frozen=True)
-class FarthestFirst(Geometric):
+class FarthestFirst(Geometric, stored_as="strategies.FarthestFirst"):
     """Ask the row that lies farthest from every answer. It explores, and so it also finds outliers.
 
     In a larger pool it scores a seeded subset of `candidates` rows.

@@ -18,7 +18,7 @@ from nbmetaal.strategies.geometry import Geometric, kernel, natural_gamma
 
 
 @dataclass(frozen=True)
-class Quire(Geometric):
+class Quire(Geometric, stored_as="strategies.Quire"):
     """Ask the row whose worse label would leave kernel ridge regression the least loss.
 
     The paper's min-max over an n × n matrix is, up to a constant, (1 + |μ|)² / σ², where μ and σ²

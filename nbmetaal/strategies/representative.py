@@ -18,7 +18,7 @@ LANDMARKS = 256
 
 
 @dataclass(frozen=True)
-class Representative(Geometric):
+class Representative(Geometric, stored_as="strategies.Representative"):
     """Ask where the pool is dense and the answers are still sparse: the most frequent question.
 
     A row's score is its mean kernel with 256 fixed random rows, less that with the answers. In a

@@ -12,7 +12,7 @@ from nbmetaal.stored import Stored
 
 
 @dataclass(frozen=True)
-class Random(Stored):
+class Random(Stored, stored_as="strategies.Random"):
     """Every row is as good as any other."""
 
     def __call__(self, state: State) -> Floats:
@@ -20,7 +20,7 @@ class Random(Stored):
 
 
 @dataclass(frozen=True)
-class Uncertainty(Stored):
+class Uncertainty(Stored, stored_as="strategies.Uncertainty"):
     """Rows nearest to the model's decision threshold (Lewis and Catlett 1994)."""
 
     def __call__(self, state: State) -> Floats:
@@ -30,7 +30,7 @@ class Uncertainty(Stored):
 
 
 @dataclass(frozen=True)
-class MostLikelyPositive(Stored):
+class MostLikelyPositive(Stored, stored_as="strategies.MostLikelyPositive"):
     """Rows that the model is surest are positive."""
 
     def __call__(self, state: State) -> Floats:
