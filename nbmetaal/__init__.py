@@ -7,11 +7,11 @@ from importlib.metadata import version
 from typing import Any
 
 from nbmetaal import learners, policies, primitives, strategies
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import SKIP, Plan, Prices, Request, StaleTaskError, Task
 from nbmetaal.journal import SessionFileError, recover
 from nbmetaal.pool import Pool, prepare
 from nbmetaal.session import Session, SessionClosedError
-from nbmetaal.state import State
-from nbmetaal.tasks import SKIP, Plan, Prices, Request, StaleTaskError, Task
 
 __version__ = version("nbmetaal")
 __all__ = [

@@ -19,13 +19,14 @@ import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from nbmetaal.arrays import Ints
-from nbmetaal.journal import Example, Round
+from nbmetaal.core.rounds import Round
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import Kind, Plan, Request
+from nbmetaal.core.votes import Example
 from nbmetaal.pool import Pool
-from nbmetaal.state import State
 from nbmetaal.stored import Stored, name_of
 from nbmetaal.strategies import Strategy, Uncertainty
 from nbmetaal.strategies.base import require_strategy
-from nbmetaal.tasks import Kind, Plan, Request
 
 TABOO_USES = 20
 

@@ -4,8 +4,8 @@ import nbformat
 import pandas as pd
 import pytest
 
-from nbmetaal.cli import main
-from nbmetaal.lab import starter
+from nbmetaal.cli.lab import starter
+from nbmetaal.cli.main import main
 
 TEXTS = [f"message number {n} is about a lost card" for n in range(30)]
 

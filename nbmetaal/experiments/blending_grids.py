@@ -12,6 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from nbmetaal.arrays import Bools, Floats, generator
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import Prices
 from nbmetaal.experiments.crowd import Crowd
 from nbmetaal.experiments.grids import Experiment, grid
 from nbmetaal.experiments.mbcb_grids import DATA
@@ -21,10 +23,8 @@ from nbmetaal.learners import BagOfWords
 from nbmetaal.policies import ALBL, COMB, LSA, MBCB, ALBLTrain, FixedBlend, Policy, Single
 from nbmetaal.policies.experience import experience_of
 from nbmetaal.session import Session
-from nbmetaal.state import State
 from nbmetaal.stored import name_of
 from nbmetaal.strategies import MostLikelyPositive, Random, Strategy, Uncertainty
-from nbmetaal.tasks import Prices
 
 Row = dict[str, Any]
 SEEDS = range(20)

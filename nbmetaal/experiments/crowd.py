@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nbmetaal.arrays import generator
-from nbmetaal.tasks import SKIP, Answer, Task
+from nbmetaal.core.tasks import SKIP, Answer, Task
 
 
 class Crowd:

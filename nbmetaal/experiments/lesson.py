@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from nbmetaal.arrays import Ints
+from nbmetaal.core.state import State
 from nbmetaal.learners import BagOfWords
 from nbmetaal.policies import MBCB
 from nbmetaal.primitives import Primitive
 from nbmetaal.session import Session
-from nbmetaal.state import State
 
 
 def cost_per_positive(spent: float, positives: int) -> float:

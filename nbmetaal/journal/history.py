@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from nbmetaal.journal.records import CLASS_NAMES, Event, Example, Round, Slot
+from nbmetaal.core.rounds import Round, Slot
+from nbmetaal.core.tasks import KINDS, Kind, from_units, to_units
+from nbmetaal.core.votes import Example
+from nbmetaal.journal.records import CLASS_NAMES, Event
 from nbmetaal.journal.store import DAMAGED, SessionFileError
-from nbmetaal.tasks import KINDS, Kind, from_units, to_units
 
 # What undo takes back, and what goes with it because it was worked out afterwards.
 CHANGES = frozenset({"answer", "skip", "amend", "audit"})

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from nbmetaal.arrays import Bools, Floats, Ints
-from nbmetaal.journal import Example
+from nbmetaal.core.votes import Example
 from nbmetaal.pool import Pool
 from nbmetaal.stored import Stored
 

@@ -16,7 +16,8 @@ from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncod
 from sklearn.utils.extmath import randomized_svd
 
 from nbmetaal.arrays import Floats, Ints
-from nbmetaal.pool import Pool, TablePool, TextPool, fold
+from nbmetaal.folding import fold
+from nbmetaal.pool import Pool, TablePool, TextPool
 from nbmetaal.pool.columns import is_prose
 from nbmetaal.pool.text import texts_in
 

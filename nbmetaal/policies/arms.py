@@ -9,12 +9,12 @@ import numpy as np
 from scipy.special import expit
 
 from nbmetaal.arrays import Floats, Ints, log_odds
+from nbmetaal.core.state import State
 from nbmetaal.learners import Default
 from nbmetaal.learners.default import DefaultModel
 from nbmetaal.learners.features import unit_rows
 from nbmetaal.pool import Pool, TextPool
 from nbmetaal.primitives import LabelActive, Primitive
-from nbmetaal.state import State
 
 MATCHES = 20_000
 CANDIDATES = 1000

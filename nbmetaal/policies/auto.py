@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 
 from nbmetaal.arrays import Floats
-from nbmetaal.journal import Example, Round
+from nbmetaal.core.rounds import Round
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import Plan
+from nbmetaal.core.votes import Example
 from nbmetaal.learners import Training
 from nbmetaal.policies.arms import LabelBoundary, SearchTarget
 from nbmetaal.policies.base import Policy, checked_arms, measure_arm
 from nbmetaal.pool import Pool, prepare
 from nbmetaal.primitives import AddRandomNeg, GeneratePositive, LabelActive, LabelRandom, Primitive
-from nbmetaal.state import State
 from nbmetaal.stored import name_of, require_count
-from nbmetaal.tasks import Plan
 
 FIRST_BATCH = 5
 GROWTH = 0.2  # an arm's batch, as a share of its answers so far

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from nbmetaal.journal import Example
+from nbmetaal.core.votes import Example
 from nbmetaal.learners import Training
 from nbmetaal.policies.base import Policy
 from nbmetaal.pool import Pool

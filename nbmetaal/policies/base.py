@@ -6,13 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
-from nbmetaal.journal import Example, Round
+from nbmetaal.core.rounds import Round
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import Plan
+from nbmetaal.core.votes import Example
 from nbmetaal.learners import Training
 from nbmetaal.pool import Pool
 from nbmetaal.primitives import Primitive
-from nbmetaal.state import State
 from nbmetaal.stored import Stored, name_of
-from nbmetaal.tasks import Plan
 
 
 class Policy(Stored, ABC):

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from nbmetaal import primitives
-from nbmetaal.journal import Example
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import Plan
+from nbmetaal.core.votes import Example
 from nbmetaal.learners import Training
 from nbmetaal.policies.balanced import Balanced, make_balanced
 from nbmetaal.policies.base import first_plan
 from nbmetaal.pool import Pool
 from nbmetaal.primitives import GenerateNegate, GeneratePositive
-from nbmetaal.state import State
-from nbmetaal.tasks import Plan
 
 
 @dataclass(frozen=True)

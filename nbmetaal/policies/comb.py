@@ -10,10 +10,10 @@ import numpy as np
 from scipy.special import entr, softmax
 
 from nbmetaal.arrays import Floats, highest
-from nbmetaal.journal import Round
+from nbmetaal.core.rounds import Round
+from nbmetaal.core.state import State
 from nbmetaal.policies.blender import Bandit, horizon
 from nbmetaal.policies.rewards import answered
-from nbmetaal.state import State
 from nbmetaal.strategies.base import scaled
 
 SHARPNESS = 100

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from nbmetaal.journal import Round
+from nbmetaal.core.rounds import Round
 
 KINDS = ("probabilities", "weights")  # of ALBL and COMB, and of LSA
 

@@ -7,15 +7,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from nbmetaal.journal import Example, Round
+from nbmetaal.core.rounds import Round
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import Plan
+from nbmetaal.core.votes import Example
 from nbmetaal.learners import Training
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.policies.baselines import GL
 from nbmetaal.policies.mbcb import PAPER_LABEL_PRICE
 from nbmetaal.pool import prepare
 from nbmetaal.primitives import LabelActive
-from nbmetaal.state import State
-from nbmetaal.tasks import Plan
 
 FOLDS = 5
 LEAST_RECORDS = 6

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, ClassVar
 
-from nbmetaal.journal import Round
+from nbmetaal.core.rounds import Round
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import Plan
 from nbmetaal.policies.balanced import Balanced
 from nbmetaal.policies.base import checked_arms, first_plan, measure_arm
 from nbmetaal.primitives import GeneratePositive, LabelActive, LabelRandom, Primitive
-from nbmetaal.state import State
 from nbmetaal.stored import name_of
-from nbmetaal.tasks import Plan
 
 PAPER_LABEL_PRICE = 0.03  # the exploration bonus is in the paper's dollars
 

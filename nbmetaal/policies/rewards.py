@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbmetaal.arrays import Bools, Floats
-from nbmetaal.journal import Round
-from nbmetaal.state import State
+from nbmetaal.core.rounds import Round
+from nbmetaal.core.state import State
 
 
 class Evidence(NamedTuple):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nbmetaal.arrays import Ints
+from nbmetaal.core.state import State
 from nbmetaal.policies.blender import Labeller
-from nbmetaal.state import State
 from nbmetaal.stored import name_of
 from nbmetaal.strategies import Random, Strategy, Uncertainty
 from nbmetaal.strategies.base import favourites, require_strategy

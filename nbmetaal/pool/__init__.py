@@ -3,6 +3,6 @@
 from nbmetaal.pool.base import Pool
 from nbmetaal.pool.numeric import MatrixPool, TablePool
 from nbmetaal.pool.prepare import prepare
-from nbmetaal.pool.text import TextPool, fold
+from nbmetaal.pool.text import TextPool
 
-__all__ = ["MatrixPool", "Pool", "TablePool", "TextPool", "fold", "prepare"]
+__all__ = ["MatrixPool", "Pool", "TablePool", "TextPool", "prepare"]

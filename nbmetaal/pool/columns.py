@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from nbmetaal.pool.layout import TEXT_NAMES, word_count
-from nbmetaal.pool.numerals import is_numeric, sample_of
-from nbmetaal.pool.text import fold
+from nbmetaal.files.layout import TEXT_NAMES, word_count
+from nbmetaal.files.numerals import is_numeric, sample_of
+from nbmetaal.folding import fold
 
 Columns = Hashable | Sequence[Hashable]
 Role = Literal["text", "phrase", "number", "category", "identifier"]

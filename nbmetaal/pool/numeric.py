@@ -10,8 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from nbmetaal.arrays import Floats
+from nbmetaal.files.numerals import CellReader, number_in
 from nbmetaal.pool.base import Pool, hash_rows
-from nbmetaal.pool.numerals import CellReader, number_in
 
 SHOWN_VALUES = 40
 

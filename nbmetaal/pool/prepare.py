@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from nbmetaal.pool import limits
+from nbmetaal.files import limits
+from nbmetaal.files.reading import from_arrow, read_table
+from nbmetaal.files.writing import added_columns
 from nbmetaal.pool.base import Pool
 from nbmetaal.pool.columns import Columns, evident_columns, find_columns, listed
 from nbmetaal.pool.numeric import MatrixPool, TablePool
-from nbmetaal.pool.reading import from_arrow, read_table
 from nbmetaal.pool.text import TextPool
-from nbmetaal.pool.writing import added_columns
 
 
 def prepare(

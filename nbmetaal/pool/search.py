@@ -7,8 +7,8 @@ import re
 import numpy as np
 
 from nbmetaal.arrays import Ints
+from nbmetaal.folding import fold
 from nbmetaal.pool.base import Pool
-from nbmetaal.pool.text import fold
 
 
 def search(pool: Pool, query: str) -> Ints:

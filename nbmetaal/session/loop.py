@@ -14,19 +14,9 @@ from numbers import Real
 from typing import Any
 
 from nbmetaal.arrays import Bools
-from nbmetaal.journal import History, Journal, Round, Slot
-from nbmetaal.journal.records import CLASS_NAMES, Entry, Event
-from nbmetaal.learners import LearnerError, Model, Trainer
-from nbmetaal.learners.estimate import Estimate
-from nbmetaal.learners.scores import confusion_scores
-from nbmetaal.pool import Pool, TextPool
-from nbmetaal.session.clock import clock_prices
-from nbmetaal.session.matching import checked_row, row_facts
-from nbmetaal.session.quality import Quality
-from nbmetaal.session.settings import Settings
-from nbmetaal.state import PATIENCE, State
-from nbmetaal.stored import name_of
-from nbmetaal.tasks import (
+from nbmetaal.core.rounds import Round, Slot
+from nbmetaal.core.state import PATIENCE, State
+from nbmetaal.core.tasks import (
     SKIP,
     Answer,
     Plan,
@@ -38,6 +28,17 @@ from nbmetaal.tasks import (
     as_text,
     to_units,
 )
+from nbmetaal.goals.estimate import Estimate
+from nbmetaal.goals.quality import Quality
+from nbmetaal.journal import History, Journal
+from nbmetaal.journal.records import CLASS_NAMES, Entry, Event
+from nbmetaal.labellers.pace import clock_prices
+from nbmetaal.learners import LearnerError, Model, Trainer
+from nbmetaal.learners.scores import confusion_scores
+from nbmetaal.pool import Pool, TextPool
+from nbmetaal.session.matching import checked_row, row_facts
+from nbmetaal.session.settings import Settings
+from nbmetaal.stored import name_of
 
 
 class SessionClosedError(ValueError):

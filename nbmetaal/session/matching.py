@@ -8,12 +8,13 @@ from typing import Any
 
 import pandas as pd
 
+from nbmetaal.core.tasks import as_label
+from nbmetaal.folding import fold
 from nbmetaal.journal import History
 from nbmetaal.journal.records import CLASS_NAMES, Entry
-from nbmetaal.pool import MatrixPool, Pool, fold, prepare
+from nbmetaal.pool import MatrixPool, Pool, prepare
 from nbmetaal.pool.columns import find_columns, labels_in, listed
 from nbmetaal.pool.prepare import file_of, load
-from nbmetaal.tasks import as_label
 
 
 def row_facts(pool: Pool, row: int) -> dict[str, Any]:

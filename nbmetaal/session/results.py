@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from nbmetaal.arrays import Bools
+from nbmetaal.files.writing import ADDED_COLUMNS, write_table
+from nbmetaal.goals.estimate import Estimate
+from nbmetaal.goals.quality import StopSignal
 from nbmetaal.journal import History
 from nbmetaal.learners import Model
-from nbmetaal.learners.estimate import Estimate
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.policies.experience import experience_of
 from nbmetaal.pool import Pool, TextPool, prepare
 from nbmetaal.pool.search import search
-from nbmetaal.pool.writing import ADDED_COLUMNS, write_table
 from nbmetaal.session.loop import Loop
-from nbmetaal.session.quality import StopSignal
 
 FilePath = str | os.PathLike[str]
 LABEL_COLUMNS = ["row", "text", "label", "source", "cost"]

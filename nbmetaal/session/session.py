@@ -10,19 +10,21 @@ from pathlib import Path
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
+from nbmetaal.core.tasks import Kind, Oracle, Prices, as_label, as_text
+from nbmetaal.folding import fold
+from nbmetaal.goals.quality import plan_audit
 from nbmetaal.journal import History, Journal
 from nbmetaal.journal.history import stored_settings
 from nbmetaal.journal.records import CLASS_NAMES
+from nbmetaal.labellers import sheets
 from nbmetaal.policies import Policy
-from nbmetaal.pool import TextPool, fold
+from nbmetaal.pool import TextPool
 from nbmetaal.pool.base import progress_bar
 from nbmetaal.pool.columns import Columns
-from nbmetaal.session import matching, sheets
-from nbmetaal.session.quality import plan_audit
+from nbmetaal.session import matching
 from nbmetaal.session.results import FilePath, Results
 from nbmetaal.session.settings import allowed_changes, resolve
 from nbmetaal.stored import name_of, require_count
-from nbmetaal.tasks import Kind, Oracle, Prices, as_label, as_text
 
 _OPEN: WeakValueDictionary[Path, Session] = WeakValueDictionary()
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
+from nbmetaal.core.tasks import Prices
+from nbmetaal.folding import fold
 from nbmetaal.learners import Classifier, Default, Learner
 from nbmetaal.policies import Auto, Policy
-from nbmetaal.pool import fold
 from nbmetaal.stored import NotStoredError, describe, rebuild
-from nbmetaal.tasks import Prices
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from nbmetaal.arrays import Floats, Ints
-from nbmetaal.state import State
+from nbmetaal.core.state import State
 from nbmetaal.stored import name_of
 
 # Any function will do. It returns one score for each row of the pool; NaN or -inf leaves a row out.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from nbmetaal.arrays import Floats, Ints
-from nbmetaal.state import State
+from nbmetaal.core.state import State
 from nbmetaal.strategies.simple import Uncertainty
 
 CANDIDATES = 2000

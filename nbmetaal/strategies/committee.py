@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import entr
 
 from nbmetaal.arrays import Floats
-from nbmetaal.state import State
+from nbmetaal.core.state import State
 from nbmetaal.stored import Stored, require_count
 from nbmetaal.strategies.candidates import CANDIDATES, candidates, spread
 from nbmetaal.strategies.refit import Refitter

@@ -11,10 +11,10 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from nbmetaal.arrays import Bools, Floats, Ints
+from nbmetaal.core.state import State
 from nbmetaal.learners import Training
 from nbmetaal.learners.features import encoder, features, stack
 from nbmetaal.pool import Pool
-from nbmetaal.state import State
 from nbmetaal.stored import Stored, require_count
 from nbmetaal.strategies.candidates import CANDIDATES, candidates, spread
 from nbmetaal.strategies.simple import Random

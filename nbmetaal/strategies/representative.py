@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from nbmetaal.arrays import Bools, Floats, Ints, generator
+from nbmetaal.core.state import State
 from nbmetaal.learners.features import features
 from nbmetaal.pool import Pool
-from nbmetaal.state import State
 from nbmetaal.strategies.geometry import Geometric, in_blocks, kernel, natural_gamma
 
 LANDMARKS = 256

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nbmetaal.arrays import Floats
-from nbmetaal.state import State
+from nbmetaal.core.state import State
 from nbmetaal.stored import Stored
 
 

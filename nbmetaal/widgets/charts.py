@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from typing import Any, Literal, TypeVar
 
-from nbmetaal.journal import Example, History, Round
+from nbmetaal.core.rounds import Round
+from nbmetaal.core.votes import Example
+from nbmetaal.journal import History
 
 T = TypeVar("T")
 MOST_POINTS = 100

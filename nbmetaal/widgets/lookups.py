@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 
 from nbmetaal.arrays import log_odds
-from nbmetaal.journal import Example, Slot
+from nbmetaal.core.rounds import Slot
+from nbmetaal.core.votes import Example
+from nbmetaal.files.writing import table_bytes
+from nbmetaal.folding import fold
 from nbmetaal.learners.features import words
-from nbmetaal.pool import fold, prepare
+from nbmetaal.pool import prepare
 from nbmetaal.pool.search import search
-from nbmetaal.pool.writing import table_bytes
 from nbmetaal.session import Session
 from nbmetaal.widgets.items import Items, Json, shortened
 

@@ -12,11 +12,11 @@ from typing import Any
 import anywidget
 import traitlets
 
-from nbmetaal.pool import fold
+from nbmetaal.core.tasks import SKIP, StaleTaskError, Task
+from nbmetaal.folding import fold
 from nbmetaal.pool.columns import Columns, find_columns
 from nbmetaal.primitives import new_words, taboo_words
 from nbmetaal.session import Session
-from nbmetaal.tasks import SKIP, StaleTaskError, Task
 from nbmetaal.widgets import views
 from nbmetaal.widgets.assets import static
 from nbmetaal.widgets.items import Items, Json, shortened

@@ -11,11 +11,11 @@ import ipywidgets
 import pandas as pd
 
 from nbmetaal import demo
+from nbmetaal.core.tasks import KINDS, Prices
 from nbmetaal.experiments import Crowd, Problem, f1_auc
 from nbmetaal.policies import GL, MBCB, GenModify, LabelActive, Policy, RoundRobin
 from nbmetaal.session import Session
 from nbmetaal.stored import name_of
-from nbmetaal.tasks import KINDS, Prices
 from nbmetaal.widgets.charts import Chart, Series
 from nbmetaal.widgets.live import LiveFigure
 

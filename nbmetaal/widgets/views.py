@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import islice
 
+from nbmetaal.core.tasks import Task
 from nbmetaal.primitives import taboo_words
 from nbmetaal.session import Session
-from nbmetaal.tasks import Task
 from nbmetaal.widgets.items import Items, Json, shortened
 
 SHOWN_POSITIVES = 5

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nbmetaal.cli import main
+from nbmetaal.cli.main import main
 from nbmetaal.experiments import Experiment, grid, grids, load_results, results, run_experiment
 
 

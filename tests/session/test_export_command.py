@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import nbmetaal as nm
-from nbmetaal.cli import main
+from nbmetaal.cli.main import main
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import nbmetaal as nm
-from nbmetaal.pool.reading import read_table
-from nbmetaal.pool.writing import write_table
+from nbmetaal.files.reading import read_table
+from nbmetaal.files.writing import write_table
 
 TEXTS = [f"@bank message number {row}" for row in range(30)]
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import pandas as pd
 
-from nbmetaal.pool import limits
-from nbmetaal.pool.numerals import MISSING
-from nbmetaal.pool.text import fold
+from nbmetaal.files import limits
+from nbmetaal.files.numerals import MISSING
+from nbmetaal.folding import fold
 
 Row = Sequence[Any]
 SAMPLE = 200  # rows that decide the layout

@@ -11,9 +11,9 @@ from typing import Any
 
 import pandas as pd
 
-from nbmetaal.pool import limits
-from nbmetaal.pool.delimited import Lines, read_delimited, read_texts
-from nbmetaal.pool.workbook import read_workbook
+from nbmetaal.files import limits
+from nbmetaal.files.delimited import Lines, read_delimited, read_texts
+from nbmetaal.files.workbook import read_workbook
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet")
 

@@ -8,12 +8,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from nbmetaal.arrays import Bools, Ints, generator, log_odds
-from nbmetaal.journal import Example, History
+from nbmetaal.core.state import State, TrainingRule
+from nbmetaal.core.tasks import Plan, Request
+from nbmetaal.core.votes import Example
+from nbmetaal.goals.estimate import LEAST_CHECKS, Checks, Estimate, draw_checks, intervals, tally
+from nbmetaal.journal import History
 from nbmetaal.learners import Model, Trainer
-from nbmetaal.learners.estimate import LEAST_CHECKS, Checks, Estimate, draw_checks, intervals, tally
 from nbmetaal.learners.scores import confusion_scores
-from nbmetaal.state import State, TrainingRule
-from nbmetaal.tasks import Plan, Request
 
 FOLDS, DOUBT_FOLDS = 10, 4
 RECENT_SHARE = 0.2

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nbmetaal.pool.text import cell_text
+from nbmetaal.folding import cell_text
 
 # Each pattern is one group, since pandas 2 anchors only the first and last of bare alternatives.
 MISSING = r"(|na|n/a|n\.a\.|nan|null|none|nil|<na>|[-–—?.]|#n/a|#div/0!|#value!|#ref!|#num!|#name\?)"

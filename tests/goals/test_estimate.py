@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from nbmetaal.learners.estimate import Checks, draw_checks, intervals
+from nbmetaal.goals.estimate import Checks, draw_checks, intervals
 
 
 def from_checks_alone(checks, unflagged, flagged, rng):

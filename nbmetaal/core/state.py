@@ -9,10 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from nbmetaal.arrays import Bools, Floats, Ints, generator, highest
-from nbmetaal.journal import Example, History, Round
+from nbmetaal.core.rounds import Round
+from nbmetaal.core.tasks import KINDS, Kind, Prices, to_units
+from nbmetaal.core.votes import Example
+from nbmetaal.journal import History
 from nbmetaal.learners import Model, Trainer, Training
 from nbmetaal.pool import Pool
-from nbmetaal.tasks import KINDS, Kind, Prices, to_units
 
 TrainingRule = Callable[[list[Example], Pool, int], Training]
 

@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 
 import nbmetaal as nm
-from nbmetaal.pool import limits
+from nbmetaal.files import limits
 
 
 def test_too_many_rows_are_refused():

@@ -12,10 +12,10 @@ from urllib.parse import quote
 
 import nbformat
 
+from nbmetaal.files.reading import read_table
+from nbmetaal.files.writing import added_columns
 from nbmetaal.pool import prepare
 from nbmetaal.pool.columns import evident_columns, is_prose, listed
-from nbmetaal.pool.reading import read_table
-from nbmetaal.pool.writing import added_columns
 
 DEMO_TITLE = """\
 # Try nbmetaal

@@ -11,9 +11,9 @@ from typing import Any, TextIO
 
 import pandas as pd
 
-from nbmetaal.pool import limits
-from nbmetaal.pool.layout import SAMPLE, filled, find_header, holds, table_from
-from nbmetaal.pool.writing import unguarded
+from nbmetaal.files import limits
+from nbmetaal.files.layout import SAMPLE, filled, find_header, holds, table_from
+from nbmetaal.files.writing import unguarded
 
 SEPARATORS = "\t;,|"  # of two that fit equally, the earlier
 

@@ -20,7 +20,7 @@ def parser() -> argparse.ArgumentParser:
         epilog="Other options, such as --no-browser, go to JupyterLab.",
         allow_abbrev=False,
     )
-    command.set_defaults(action="nbmetaal.lab:lab", jupyter=[])
+    command.set_defaults(action="nbmetaal.cli.lab:lab", jupyter=[])
     command.add_argument("file", nargs="?", metavar="FILE", help="the data; leave it out for a synthetic demo")
     command.add_argument("--target", metavar="SENTENCE", help="a description of the class to find")
     command.add_argument("--text", action="append", metavar="COLUMN", help="a column to read; may be repeated")
@@ -40,7 +40,7 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("--runs", metavar="FOLDER", help="where finished runs are kept (your cache folder)")
 
     command = commands.add_parser("export", help="write the answers that a session file holds, also a damaged one")
-    command.set_defaults(action="nbmetaal.export:export")
+    command.set_defaults(action="nbmetaal.cli.export:export")
     command.add_argument("session", metavar="SESSION", help="the session file")
     command.add_argument("out", nargs="?", metavar="OUT", help=".csv, .tsv, .xlsx, .jsonl or .parquet (CSV to stdout)")
     command.add_argument("--force", action="store_true", help="replace OUT if it exists")
@@ -60,7 +60,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("nbmetaal: interrupted.", file=sys.stderr)
         return 130
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from nbmetaal.tasks import LONGEST_TEXT
+from nbmetaal.core.tasks import LONGEST_TEXT
 
 ROWS = 20_000_000
 CELLS = 500_000_000

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from statistics import fmean, median
 
+from nbmetaal.core.tasks import KINDS, Kind, Prices
 from nbmetaal.journal import History
-from nbmetaal.tasks import KINDS, Kind, Prices
 
 FIRST_GUESS_SECONDS: dict[Kind, float] = {"label": 6.0, "generate": 30.0, "negate": 20.0}
 LEAST_SECONDS = 0.2

@@ -13,9 +13,9 @@ from typing import Any
 
 import pandas as pd
 
-from nbmetaal.pool import limits
-from nbmetaal.pool.layout import SAMPLE, filled, holds, table_from
-from nbmetaal.pool.text import fold
+from nbmetaal.files import limits
+from nbmetaal.files.layout import SAMPLE, filled, holds, table_from
+from nbmetaal.folding import fold
 
 
 def read_workbook(content: bytes, names: Collection[Any], sheet: str | None) -> pd.DataFrame:

@@ -6,8 +6,8 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from nbmetaal.files.writing import table_bytes, write_table
 from nbmetaal.journal import History, Journal, SessionFileError, salvage
-from nbmetaal.pool.writing import table_bytes, write_table
 from nbmetaal.session.results import answers_table
 
 

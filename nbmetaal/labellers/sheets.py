@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
+from nbmetaal.core.tasks import SKIP, Answer, Kind, Task
+from nbmetaal.files import limits
+from nbmetaal.files.numerals import MISSING
+from nbmetaal.files.writing import unguarded, write_table
+from nbmetaal.folding import fold
 from nbmetaal.journal.history import live_events
-from nbmetaal.pool import fold, limits
 from nbmetaal.pool.columns import find_columns, label_in
-from nbmetaal.pool.numerals import MISSING
 from nbmetaal.pool.prepare import load
-from nbmetaal.pool.writing import unguarded, write_table
-from nbmetaal.tasks import SKIP, Answer, Kind, Task
 
 if TYPE_CHECKING:
     from nbmetaal.session.session import Session

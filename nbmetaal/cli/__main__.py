@@ -1,0 +1,5 @@
+import sys
+
+from nbmetaal.cli.main import main
+
+sys.exit(main())

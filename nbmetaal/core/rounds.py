@@ -1,0 +1,45 @@
+"""A round: one decision, its tasks and its outcome."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from nbmetaal.core.tasks import Kind
+from nbmetaal.core.votes import Example
+
+
+class Slot(NamedTuple):
+    """One task of a round."""
+
+    kind: Kind
+    key: str | None
+    row: int | None
+    text: str | None
+
+
+@dataclass
+class Round:
+    """One decision, its tasks, and its outcome. An audit has the same shape."""
+
+    number: int
+    policy: str
+    arm: str
+    reason: str
+    numbers: dict[str, Any]
+    slots: list[Slot]
+    event: int = 0  # the id of the event that began it
+    lag: int = 0
+    model: dict[str, Any] = field(default_factory=dict)  # the summary of the model that planned it
+    waiting: dict[int, Slot] = field(default_factory=dict)
+    responses: list[int] = field(default_factory=list)  # event ids of its answers and skips
+    answers: list[Example] = field(default_factory=list)  # as first given: corrections leave the past alone
+    spent: float = 0.0  # the session's spending at this round's last answer
+    outcome: dict[str, Any] | None = None  # what the policy measured; None while the round is open
+    test: dict[str, float] | None = None  # scores on the user's test set afterwards
+    positives: int = 0
+    cost: float = 0.0
+
+    @property
+    def kind(self) -> Kind:
+        return self.slots[0].kind

@@ -1,0 +1,1 @@
+"""Reading and writing file formats. Nothing here knows of sessions."""

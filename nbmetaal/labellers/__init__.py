@@ -1,0 +1,1 @@
+"""Those who answer: their pace, their patience, and task sheets for them."""
