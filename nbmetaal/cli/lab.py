@@ -13,7 +13,6 @@ from urllib.parse import quote
 import nbformat
 
 from nbmetaal.files.reading import read_table
-from nbmetaal.files.writing import added_columns
 from nbmetaal.pool import prepare
 from nbmetaal.pool.columns import evident_columns, is_prose, listed
 
@@ -93,7 +92,7 @@ def _arguments(path: Path, target: str | None = None, text: Any = None, **readin
     table = read_table(path, names=listed(text), **reading)
     remark = ""
     try:
-        columns = {"text": text} if text else evident_columns(table.drop(columns=added_columns(table)))
+        columns = {"text": text} if text else evident_columns(table)
     except ValueError:
         columns = {"text": [name for name, column in table.items() if is_prose(column)] or list(table.columns)}
         remark = "  # a guess: keep the columns that the model should read"

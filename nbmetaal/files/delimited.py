@@ -13,7 +13,7 @@ import pandas as pd
 
 from nbmetaal.files import limits
 from nbmetaal.files.layout import SAMPLE, filled, find_header, holds, table_from
-from nbmetaal.files.writing import unguarded
+from nbmetaal.files.writing import without_guards
 
 SEPARATORS = "\t;,|"  # of two that fit equally, the earlier
 
@@ -70,11 +70,11 @@ def read_delimited(lines: Lines, names: Collection[Any]) -> pd.DataFrame:
     top = list(io.StringIO(lines.open().read(limits.CHARACTERS), newline=""))
     _, separator, first = max((_fit(top, separator, names) for separator in SEPARATORS), key=lambda fit: fit[0])
     if not first:
-        return _unguarded(table_from(_whole_lines(lines), names, ""))
+        return without_guards(table_from(_whole_lines(lines), names, ""))
     options: dict[str, Any] = {"skipinitialspace": all(cell.startswith(" ") for cell in first[1:])}
     if separator == "\t" and _quotes_are_text(lines, len(first)):
         options["quoting"] = csv.QUOTE_NONE
-    return _unguarded(table_from(_rows(lines, separator, strict=True, **options), names, ""))
+    return without_guards(table_from(_rows(lines, separator, strict=True, **options), names, ""))
 
 
 def _fit(top: list[str], separator: str, names: Collection[Any]) -> tuple[float, str, list[str]]:
@@ -143,11 +143,3 @@ def _quotes_are_text(lines: Lines, width: int) -> bool:
         return sum(len(row) == width for row in _rows(lines, "\t", strict=True)) < counts.count(width)
     except ValueError:
         return True
-
-
-def _unguarded(table: pd.DataFrame) -> pd.DataFrame:
-    """An export reads back as it was, without the apostrophes that kept its formulas inert."""
-    names = {name.replace("nbmetaal_", "") for name in table.columns}
-    if {"probability", "prediction"} <= names or {"row", "text", "source", "cost"} <= names:
-        return table.map(unguarded).rename(columns=unguarded)
-    return table

@@ -22,6 +22,7 @@ import pandas as pd
 # What a spreadsheet would run. A signed number is harmless. Apostrophes count, so that adding one can be undone.
 _FORMULA = re.compile(r"(?![+-][\d.,]*\d([eE][+-]?\d+)?\Z)'*(\s*[=+\-@]|[\t\r])")
 ADDED_COLUMNS = "label", "probability", "prediction"
+_ANSWER_COLUMNS = {"row", "text", "source", "cost"}  # by which a table of answers is known
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_575, 16_384, 32_767, 15
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -68,6 +69,14 @@ def added_columns(table: pd.DataFrame) -> list[Any]:
 def unguarded(cell: str) -> str:
     """A CSV cell without the apostrophe that kept its formula inert."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def without_guards(table: pd.DataFrame) -> pd.DataFrame:
+    """An export in CSV reads back as it was, without the apostrophes that kept its formulas inert."""
+    names = {name.replace("nbmetaal_", "") for name in table.columns}
+    if names >= set(ADDED_COLUMNS[1:]) or names >= _ANSWER_COLUMNS:
+        return table.map(unguarded).rename(columns=unguarded)
+    return table
 
 
 def _writer(suffix: str) -> Callable[[pd.DataFrame, IO[bytes]], None]:
@@ -140,18 +149,26 @@ def _write_json_lines(table: pd.DataFrame, file: IO[bytes]) -> None:
 
 
 def _write_parquet(table: pd.DataFrame, file: IO[bytes]) -> None:
+    table = table.set_axis(_distinct(table.columns), axis=1)
+    file.write(_as_parquet(table) or table.apply(_storable).to_parquet(index=False))
+
+
+def _as_parquet(table: pd.DataFrame) -> bytes | None:
+    """None if a column has no one type that Parquet knows."""
     import pyarrow as pa
 
-    table = table.set_axis(_distinct(table.columns), axis=1)
-    for name, column in table.items():
-        if isinstance(column.dtype, pd.SparseDtype):
-            table[name] = column.sparse.to_dense()
-        elif column.dtype.kind == "O":
-            try:
-                column.to_frame().to_parquet(index=False, compression=None)
-            except (pa.ArrowException, OverflowError, UnicodeError):  # it has no one type that Parquet knows
-                table[name] = column.astype(object).map(lambda c: _text(c).encode(errors="replace").decode(), "ignore")
-    table.to_parquet(file, index=False)
+    try:
+        return table.to_parquet(index=False)
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        return None
+
+
+def _storable(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.SparseDtype):
+        return column.sparse.to_dense()
+    if _as_parquet(column.to_frame()):
+        return column
+    return column.astype(object).map(lambda cell: _text(cell).encode(errors="replace").decode(), "ignore")
 
 
 def _write_excel(table: pd.DataFrame, file: IO[bytes]) -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from nbmetaal.files.layout import TEXT_NAMES, word_count
 from nbmetaal.files.numerals import is_numeric, sample_of
+from nbmetaal.files.writing import added_columns
 from nbmetaal.folding import fold
 
 Columns = Hashable | Sequence[Hashable]
@@ -71,8 +72,9 @@ def _role(name: Hashable, column: pd.Series) -> Role:
     return "category" if column.astype(str).nunique(dropna=False) > 1 else "identifier"
 
 
-def evident_columns(table: pd.DataFrame) -> dict[str, list[Hashable]]:
-    """The evident `text=` or `features=`. Where there are two sensible readings, it refuses to choose."""
+def evident_columns(table: pd.DataFrame, ignore: Sequence[Hashable] = ()) -> dict[str, list[Hashable]]:
+    """The evident `text=` or `features=`, but for `ignore` and what an export added. It refuses a close choice."""
+    table = table.drop(columns=[*find_columns(table, list(ignore)), *added_columns(table)])
     named = [name for name in table.columns if _plain(name) == "text"]
     if named or (table.shape[1] == 1 and not is_numeric(table.iloc[:, 0])):
         return {"text": named or list(table.columns)}

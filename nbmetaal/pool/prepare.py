@@ -13,7 +13,6 @@ from scipy import sparse
 
 from nbmetaal.files import limits
 from nbmetaal.files.reading import from_arrow, read_table
-from nbmetaal.files.writing import added_columns
 from nbmetaal.pool.base import Pool
 from nbmetaal.pool.columns import Columns, evident_columns, find_columns, listed
 from nbmetaal.pool.numeric import MatrixPool, TablePool
@@ -98,7 +97,7 @@ def _from_table(
     if text is not None and features is not None:
         raise ValueError("Pass text= for text or features= for a numeric or mixed table, not both.")
     if text is None and features is None:
-        evident = evident_columns(table.drop(columns=[*find_columns(table, list(ignore)), *added_columns(table)]))
+        evident = evident_columns(table, ignore)
         text, features = evident.get("text"), evident.get("features")
     columns = find_columns(table, listed(text) + listed(features))
     if not columns:
