@@ -35,6 +35,8 @@ class Primitive(Stored):
     """A way to fill a round with tasks of one kind."""
 
     kind: ClassVar[Kind] = "label"
+    follows_model: ClassVar[bool] = False  # whether its choice is only as good as the present model
+    promise: ClassVar[float | None] = None  # the share of positives to expect of it at first, if above chance
 
     def choose(self, state: State, count: int) -> Iterable[Any]:
         """Up to `count` rows to label, or requests of another kind. None at all means that it has run dry."""
@@ -81,6 +83,7 @@ class LabelActive(Primitive, stored_as="primitives.LabelActive"):
     """Label the rows that a query strategy scores highest."""
 
     strategy: Strategy = field(default_factory=Uncertainty)
+    follows_model: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         require_strategy(self.strategy)

@@ -15,7 +15,7 @@ import numpy as np
 from nbmetaal import policies
 from nbmetaal.arrays import Ints
 from nbmetaal.core.state import State
-from nbmetaal.experiments.grids import Experiment, grid
+from nbmetaal.experiments.grids import SEEDS, Experiment, grid
 from nbmetaal.experiments.mbcb_grids import DATA
 from nbmetaal.experiments.natural import CLINC_FILE, REVIEWS, natural_problem
 from nbmetaal.experiments.protocol import CHECKPOINTS, SKEWS, TARGETS, Problem, f1_auc, nads_problem, simulate
@@ -52,7 +52,7 @@ class _CountingPositives(Auto):
 @dataclass(frozen=True)
 class _NearestTheCut(LabelBoundary):
     def choose(self, state: State, count: int) -> Ints:
-        model = cast(DefaultModel, state.model)
+        model = cast(Model, state.model)
         return state.best(-np.abs(model.scores - model.boundary), count)
 
 
@@ -60,7 +60,7 @@ class _NearestTheCut(LabelBoundary):
 class _EvenThreshold(Default):
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
         if isinstance(model := super().fit(pool, training, target, seed), DefaultModel):
-            model.threshold = model.boundary = 0.5
+            model.threshold, model.best_cut = 0.5, model.best_cut._replace(threshold=0.5)
         return model
 
 
@@ -128,12 +128,12 @@ def keeping_a_least(seed: int, data: str, budget: float) -> list[dict[str, Any]]
     training, rows = Auto().training(session.history.trainable(), problem.pool, seed), []
     for measure, least in itertools.product(("precision", "recall"), (0.7, 0.9)):
         option: dict[str, Any] = {f"min_{measure}": least}
-        flagged = DefaultModel(Default(**option), problem.pool, training, seed).predictions(problem.test)
+        model = cast(Model, Default(**option).fit(problem.pool, training, problem.target, seed))
+        flagged = model.predictions(problem.test)
         rows.append({"measure": measure, "least": least} | confusion_scores(problem.test_truth, flagged))
     return rows
 
 
-SEEDS = range(10)
 TOLERANCE = 3  # points: another processor rounds single precision differently, and may then ask other rows
 _CHEAP: dict[str, Any] = {"seed": [0], "topic": ["health"], "skew": [9]}
 HEADLINES = Experiment(

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 Cell = dict[str, Any]
+SEEDS = range(10)  # of the reported tables; constants are tuned on seeds from 100 up
 
 # Named as text, so that listing them imports none.
 CATALOG = {

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from nbmetaal import policies
 from nbmetaal.arrays import generator
 from nbmetaal.experiments import edited
-from nbmetaal.experiments.grids import Experiment, grid
+from nbmetaal.experiments.grids import SEEDS, Experiment, grid
 from nbmetaal.experiments.protocol import Problem, at_skew, f1_auc, simulate
 from nbmetaal.learners import BagOfWords
 from nbmetaal.pool import Pool, prepare
@@ -104,7 +104,7 @@ RELATIONS = Experiment(
     "The same on the public slice of LD, which has edits for one small pilot only",
     [
         cell
-        for cell in grid(seed=range(10), relation=[*edited.RELATIONS, PILOT], skew=SKEWS, policy=POLICIES)
+        for cell in grid(seed=SEEDS, relation=[*edited.RELATIONS, PILOT], skew=SKEWS, policy=POLICIES)
         if cell["policy"] != "Gen+Modify" or cell["relation"] == PILOT
     ],
     on_relations,

@@ -11,14 +11,16 @@ import numpy as np
 
 from nbmetaal.arrays import Bools, Floats, Ints
 from nbmetaal.core.votes import Example
+from nbmetaal.learners.spaces import likeness
 from nbmetaal.pool import Pool
 from nbmetaal.stored import Stored
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """The answers that a policy admits, and the rows that it assumes to be negative.
+    """The answers that a policy admits, and unlabelled rows to take for negatives.
 
+    A policy can only propose those rows. The learner settles them, and its model reports what it used.
     `labels` is in the order: answered rows, assumed rows, then examples from outside the pool.
     """
 
@@ -37,8 +39,13 @@ class Training:
         return [example for example in self.examples if example.row is None]
 
     @cached_property
+    def answered(self) -> Ints:
+        """The rows of the pool that have an answer."""
+        return np.array([example.row for example in self.inside], dtype=int)
+
+    @cached_property
     def rows(self) -> Ints:
-        return np.concatenate([np.array([example.row for example in self.inside], dtype=int), self.assumed])
+        return np.concatenate([self.answered, self.assumed])
 
     @cached_property
     def labels(self) -> Bools:
@@ -71,9 +78,15 @@ class Model(ABC):
 
     threshold: float = 0.5
     trained: Ints | None = None  # the rows that it was fitted on, if more than those of its training set
+    vectors: Floats | None = None  # one for each row of the pool, if the model can say which rows are alike
 
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
+
+    @property
+    def boundary(self) -> float:
+        """The probability at which a question teaches most. It need not be where the user wants rows flagged."""
+        return self.threshold
 
     @cached_property
     def scores(self) -> Floats:
@@ -105,3 +118,7 @@ class Learner(Stored, ABC):
 
     def prepare(self, pool: Pool) -> None:
         """Check the pool and work out its features as the session opens, so that no question waits for it."""
+
+    def likeness(self, pool: Pool, description: str) -> Floats | None:
+        """How near each row's meaning is to a description, or None if the rows have no meaning to compare."""
+        return likeness(pool, description)

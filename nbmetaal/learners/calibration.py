@@ -17,7 +17,14 @@ COST = 8.0  # of an answer's loss, against the size of the weights
 LEFT_OUT = 0.8
 LEVEL, LEVEL_DOUBT = -3.0, 4.0  # a vague prior for the log-odds of a row with the pool's mean margin
 SLOPE, SLOPE_DOUBT = 1.9, 0.2  # a firm one for the slope, where margins have a standard deviation of one
-LEAST_SLOPE = 0.05
+LEAST_SLOPE = 0.05  # unlucky answers must not turn the ranking over
+LEAST_DEVIATION = 0.1  # of the margins, so that a model that says the same of every row is not blown up
+NO_DOUBT = 1e-4  # a prior this firm holds the slope where it is
+SETTLED, LONGEST_STEP = (
+    1e-2,
+    2,
+)  # in log-odds: a step that ends the search for the curve, and the most that one may take
+MOST_STEPS = 50
 # People slip. A first fit absorbs a few slips, which then never show, so some are always allowed for.
 ERROR_RATES = 0.02, 0.04, 0.1
 EVIDENCE_OF_ERRORS = 4.5  # in log-likelihood, for a higher rate; a surprising answer is often news and no slip
@@ -47,12 +54,13 @@ def fit_calibrated(regression: Logistic, weights: Floats, labels: Bools, typical
     """
     raw = regression.fit(COST * weights)
     margins = raw.margins(typical)
-    mean, deviation = float(margins.mean()), max(float(margins.std()), 0.1)
+    mean, deviation = float(margins.mean()), max(float(margins.std()), LEAST_DEVIATION)
     design = np.column_stack([np.ones(len(labels)), regression.left_out(COST * weights, len(labels), LEFT_OUT) - mean])
+    # Margins spread as the model learns. Dividing by the root lets half of that count as confidence.
     prior = np.array([LEVEL, SLOPE / deviation**0.5])
     _, errors, level, slope = max(_fit_curve(design, labels, prior, SLOPE_DOUBT, errors) for errors in ERROR_RATES)
-    if slope < LEAST_SLOPE:  # unlucky answers must not turn the ranking over
-        _, _, level, slope = _fit_curve(design, labels, np.array([LEVEL, LEAST_SLOPE]), 1e-4, errors)
+    if slope < LEAST_SLOPE:
+        _, _, level, slope = _fit_curve(design, labels, np.array([LEVEL, LEAST_SLOPE]), NO_DOUBT, errors)
     unseen = level + slope * design[:, 1]
     trust = expit(np.where(labels, unseen, -unseen) - logit(errors))
     line = Line(slope * raw.sparse, slope * raw.dense, slope * (raw.bias - mean) + level)
@@ -62,15 +70,15 @@ def fit_calibrated(regression: Logistic, weights: Floats, labels: Bools, typical
 def _fit_curve(design: Floats, labels: Bools, prior: Floats, slope_doubt: float, errors: float) -> tuple[float, ...]:
     """The log posterior, error rate, level and slope, if this share of the answers is wrong (Fisher scoring)."""
     curve, firmness = prior.copy(), np.array([LEVEL_DOUBT, slope_doubt]) ** -2
-    for _ in range(50):
+    for _ in range(MOST_STEPS):
         positive = expit(design @ curve).clip(1e-9, 1 - 1e-9)
         yes, rise = errors + (1 - 2 * errors) * positive, (1 - 2 * errors) * positive * (1 - positive)
         pull = rise / (yes * (1 - yes))
         information = (design.T * (rise * pull)) @ design + np.diag(firmness)
         step = np.linalg.solve(information, design.T @ ((yes - labels) * pull) + firmness * (curve - prior))
         largest = np.abs(design @ step).max(initial=0)
-        curve -= step / max(1, largest / 2)
-        if largest < 1e-2:
+        curve -= step / max(1, largest / LONGEST_STEP)
+        if largest < SETTLED:
             break
     posterior = np.log(np.where(labels, yes, 1 - yes)).sum() - firmness @ (curve - prior) ** 2 / 2
     return posterior - EVIDENCE_OF_ERRORS * (errors > ERROR_RATES[0]), errors, *curve.tolist()

@@ -5,23 +5,21 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 
-from nbmetaal.arrays import Bools, Floats
+from nbmetaal.arrays import Bools, Floats, Ints
 from nbmetaal.learners.base import Learner, Model, Training
-from nbmetaal.learners.calibration import Calibrated, choose_cut, fit_calibrated, sigmoid
+from nbmetaal.learners.calibration import Cut, choose_cut, sigmoid
 from nbmetaal.learners.estimator import DefaultClassifier
 from nbmetaal.learners.features import Features
-from nbmetaal.learners.logistic import Logistic
+from nbmetaal.learners.head import Lesson, fit_head
 from nbmetaal.learners.sentence_encoder import SentenceEncoder
-from nbmetaal.learners.spaces import Space, fit_space
+from nbmetaal.learners.spaces import Space, likeness, space_of
 from nbmetaal.pool import Pool
 
-UNVETTED, VETTED = 0.005, 0.5  # the weight of an assumed negative, before and after a model has found it likely
-TYPICAL_ROWS = 2000
-LEAST_TRUST = 0.15
+TYPICAL_ROWS = 2000  # enough to know the mean and the spread of the pool's margins
+VOLUNTEERED = "known", "amend"  # the sources of answers that the person gave unasked
 
 
 @dataclass(frozen=True)
@@ -64,57 +62,64 @@ class Default(Learner, stored_as="learners.Default"):
 
     def space(self, pool: Pool, embeddings: bool = True) -> tuple[Space, Features]:
         """The way from raw input to features, and the pool's own features."""
-        options: Any = {"dense": self.dense, "context": self.context, "sentences": self.encoder}
-        name = "space", embeddings, *options.values()
-        return pool.cached(name, lambda _: fit_space(pool, embeddings=embeddings, **options))
+        return space_of(pool, dense=self.dense, context=self.context, sentences=self.encoder, embeddings=embeddings)
 
-    def likeness(self, pool: Pool, description: str) -> Floats:
-        """How near each text's meaning is to a description."""
-        space, rows = replace(self, dense=True).space(pool)
-        return rows.dense @ space.examples([description]).dense[0]
+    def likeness(self, pool: Pool, description: str) -> Floats | None:
+        return likeness(pool, description, context=self.context, sentences=self.encoder)
 
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
-        return DefaultModel(self, pool, training, seed) if training.has_both_classes else None
+        if not training.has_both_classes:
+            return None
+        return DefaultModel(self, pool, replace(training, assumed=self._assume(pool, training, seed)), seed)
+
+    def _assume(self, pool: Pool, training: Training, seed: int) -> Ints:
+        """The first unanswered rows of one seeded order, so that they hardly change from one fit to the next."""
+        first = _shuffled(pool, seed)[: self.assumed + len(training.answered)]
+        unanswered = first[~np.isin(first, training.answered)][: self.assumed]
+        return unanswered[~np.isin(unanswered, training.unseen)]
+
+
+def _shuffled(pool: Pool, seed: int) -> Ints:
+    return pool.shuffled(seed, "background")
 
 
 class DefaultModel(Model):
-    """It draws assumed negatives of its own, in place of any that the policy offers."""
+    """A head on the pool's features, and the cut that suits the pool."""
 
     def __init__(self, learner: Default, pool: Pool, training: Training, seed: int, embeddings: bool = True) -> None:
         super().__init__(pool)
         self._arguments = learner, pool, training, seed
         self._space, self.rows = learner.space(pool, embeddings)
-        answered, labels = training.rows[: len(training.inside)], training.labels[: len(training.inside)]
-        order = pool.shuffled(seed, "background")
-        head = order[: learner.assumed + len(answered)]
-        assumed = head[~np.isin(head, answered)][: learner.assumed]
-        assumed = assumed[~np.isin(assumed, training.unseen)]
-        self.trained = np.concatenate([answered, assumed])
+        self.trained, self.vectors = training.rows, self.rows.dense
 
-        rows = self.rows[self.trained]
-        if training.outside:
-            rows = rows.above(self._space.examples(training.outside_inputs(pool)))
-        outside_labels = training.labels[len(training.rows) :]
-        regression = Logistic(rows, np.concatenate([labels, np.zeros(len(assumed), dtype=bool), outside_labels]))
-        typical = self.rows[order[:TYPICAL_ROWS]]
-
-        # A first fit, which hardly leans on the assumed negatives, says which of them and of the answers to believe.
-        weights, doubtful = np.ones(len(rows)), slice(len(answered), len(self.trained))
-        weights[doubtful] = UNVETTED
-        first = fit_calibrated(regression, weights, labels, typical)
-        weights[: len(answered)] = _trust(first, training) * np.sqrt(pool.copies[answered])
-        weights[doubtful] = VETTED * (1 - sigmoid(first.line.margins(rows)[doubtful])) ** 4
-        self._line, unseen, *_ = fit_calibrated(regression, weights, labels, typical)
-
-        log_odds = self._line.margins(self.rows)
-        self.scores = sigmoid(log_odds)
-        # New data will not have been trained on, except for rows that keep recurring.
-        log_odds[answered] = np.where(pool.copies[answered] > 1, log_odds[answered], unseen)
-        self.cut = choose_cut(log_odds, pool.copies)
-        self.boundary = self.cut.threshold  # where questions teach most, whatever the user wants flagged
-        if learner.min_precision or learner.min_recall:
-            self.cut = choose_cut(log_odds, pool.copies, learner.min_precision, learner.min_recall)
+        head = fit_head(self._lesson(training), typical=self.rows[_shuffled(pool, seed)[:TYPICAL_ROWS]])
+        log_odds = head.line.margins(self.rows)
+        self._line, self.scores = head.line, sigmoid(log_odds)
+        self.best_cut, self.cut = self._cuts(learner, self._as_new_data(log_odds, training.answered, head.unseen))
         self.threshold = self.cut.threshold
+
+    def _lesson(self, training: Training) -> Lesson:
+        rows = self.rows[training.rows]
+        if training.outside:
+            rows = rows.above(self._space.examples(training.outside_inputs(self.pool)))
+        volunteered = np.array([example.source in VOLUNTEERED for example in training.inside], dtype=bool)
+        return Lesson(rows, training.labels, self.pool.copies[training.answered], volunteered, len(training.assumed))
+
+    def _as_new_data(self, log_odds: Floats, answered: Ints, unseen: Floats) -> Floats:
+        """New data will not have been trained on, except for rows that keep recurring. It changes `log_odds`."""
+        log_odds[answered] = np.where(self.pool.copies[answered] > 1, log_odds[answered], unseen)
+        return log_odds
+
+    def _cuts(self, learner: Default, log_odds: Floats) -> tuple[Cut, Cut]:
+        """The cut of best F1, and the one that the user asked for."""
+        best = choose_cut(log_odds, self.pool.copies)
+        if learner.min_precision or learner.min_recall:
+            return best, choose_cut(log_odds, self.pool.copies, learner.min_precision, learner.min_recall)
+        return best, best
+
+    @property
+    def boundary(self) -> float:
+        return self.best_cut.threshold
 
     @cached_property
     def _without_embeddings(self) -> DefaultModel:
@@ -146,11 +151,3 @@ class DefaultModel(Model):
 
     def summary(self) -> dict[str, float]:
         return {name: round(value, 6) for name, value in self.cut._asdict().items()}
-
-
-def _trust(fit: Calibrated, training: Training) -> Floats:
-    """An unlikely answer may be the first of its kind. One that the person brought or picked is taken to be that."""
-    if fit.noisy:
-        return fit.trust
-    unasked = np.array([example.source in ("known", "amend") for example in training.inside], dtype=bool)
-    return np.where(unasked, 1, np.maximum(fit.trust, LEAST_TRUST))

@@ -15,6 +15,10 @@ from nbmetaal.learners.features import Features
 BIAS_SCALE = 5  # the intercept is the weight of a constant this large, so it is hardly penalised
 # As shares of the loss: what the last step saved, and the most that all further steps could save.
 LEAST_SAVING, MOST_LEFT = 2e-3, 0.1
+TRIFLE = 0.05  # a saving that ends the fit however small the loss is
+MOST_STEPS = 30  # of Newton's method, and of conjugate gradients within each
+ROUGHNESS = 0.2  # of a Newton step: the next one corrects it for less than an exact one would cost
+STEP_SIZES = 1, 0.5, 0.2, 0.05, 0.01, 0  # the first that does not raise the loss is taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,22 +69,22 @@ class Logistic:
             return vector + self._backward(curvatures * self._forward(vector))
 
         hessian = LinearOperator((len(gradient),) * 2, times_hessian, dtype=np.float32)
-        return cg(hessian, -gradient, rtol=0.2, maxiter=30)[0]
+        return cg(hessian, -gradient, rtol=ROUGHNESS, maxiter=MOST_STEPS)[0]
 
     def fit(self, costs: Floats) -> Line:
         """A second call starts from the first one's result."""
         costs, point = costs.astype(np.float32), self._point
         margins = self._forward(point)
         loss, before = self._loss(point, margins, costs), np.inf
-        for _ in range(30):
+        for _ in range(MOST_STEPS):
             slopes, curvatures = self._derivatives(margins, costs)
             gradient = point + self._backward(slopes)
             # A small saving alone proves nothing, since that step may only have moved the intercept.
-            if before - loss < max(0.05, LEAST_SAVING * loss) and gradient @ gradient / 2 < MOST_LEFT * loss:
+            if before - loss < max(TRIFLE, LEAST_SAVING * loss) and gradient @ gradient / 2 < MOST_LEFT * loss:
                 break
             step = self._newton_step(gradient, curvatures)
             change, before = self._forward(step), loss
-            for size in (1, 0.5, 0.2, 0.05, 0.01, 0):
+            for size in STEP_SIZES:
                 if (loss := self._loss(point + size * step, margins + size * change, costs)) <= before:
                     break
             point, margins = point + size * step, margins + size * change

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -103,10 +104,32 @@ class Space:
         return self.join(base, _vectors(pool, self.sentences))
 
 
-def fit_space(
-    pool: Pool, *, dense: bool, context: bool, sentences: SentenceEncoder | None, embeddings: bool
+def space_of(
+    pool: Pool,
+    *,
+    dense: bool = True,
+    context: bool = True,
+    sentences: SentenceEncoder | None = None,
+    embeddings: bool = True,
 ) -> tuple[Space, Features]:
-    """A space and the pool in it. Of a subset, only its own rows are learned from."""
+    """A space and the pool in it, worked out once. Of a subset, only its own rows are learned from."""
+    options = dense, context, sentences, embeddings
+    return pool.cached(("space", *options), lambda _: _fit_space(pool, *options))
+
+
+def likeness(
+    pool: Pool, description: str, *, context: bool = True, sentences: SentenceEncoder | None = None
+) -> Floats | None:
+    """How near each text's meaning is to a description. Numbers cannot be compared with one."""
+    if not isinstance(pool, TextPool):
+        return None
+    space, rows = space_of(pool, context=context, sentences=sentences)
+    return rows.dense @ space.examples([description]).dense[0]
+
+
+def _fit_space(
+    pool: Pool, dense: bool, context: bool, sentences: SentenceEncoder | None, embeddings: bool
+) -> tuple[Space, Features]:
     if sentences and not isinstance(pool, TextPool):
         raise ValueError("A sentence encoder needs text. Pass text=, or leave encoder= out.")
     if sentences and pool.embeddings is not None:
@@ -142,9 +165,11 @@ def _fit_base(pool: Pool, context: bool) -> tuple[TextEncoder | TableEncoder, Fe
         text = TextEncoder.fit(counts._replace(matrix=counts.matrix[pool.askable]), context)
         return text, text.encode(counts)
 
-    if pool is pool.root and pool.may_cache and sum(map(len, pool.inputs)) >= CACHED_FROM:
-        return _unpack(remembered(CACHE_FORMAT + bytes([context]) + pool.keys.tobytes(), lambda: _pack(*fit())))
-    return fit()
+    if pool is not pool.root or not pool.may_cache or sum(map(len, pool.inputs)) < CACHED_FROM:
+        return fit()
+    fit_once = cache(fit)
+    arrays = remembered(CACHE_FORMAT + bytes([context]) + pool.keys.tobytes(), lambda: _pack(*fit_once()))
+    return fit_once() if fit_once.cache_info().currsize else _unpack(arrays)
 
 
 def _pack(text: TextEncoder, rows: Features) -> Arrays:

@@ -21,6 +21,8 @@ from nbmetaal.pool.base import progress
 VOCABULARY = 100_000
 WIDTH = 128
 CONTEXT = 1.5  # the weight of a word's company in the pool, against that of its pretrained vector
+EMPTY_COMPANY = 0.6  # the weight of nothing in each word's mean company, so that a word seen once says less
+FLATTENING = 1.25  # the power of IDF that is divided out of a pretrained vector, whose length already holds it
 CHUNK = 20_000  # rows at a time, which bounds memory
 
 
@@ -84,7 +86,7 @@ class TextEncoder:
             for start in range(0, tfidf.shape[0], 4 * CHUNK):
                 part = tfidf[start : start + 4 * CHUNK]
                 company += part.T @ unit_rows(part @ pretrained)
-            company /= np.asarray(tfidf.sum(axis=0)).T + 0.6  # a word seen once says less
+            company /= np.asarray(tfidf.sum(axis=0)).T + EMPTY_COMPANY
             standardise(company)
             company *= CONTEXT
         axes = principal_axes(unit_rows(np.hstack([sample @ pretrained, sample @ company])), WIDTH)
@@ -124,5 +126,5 @@ def _tfidf(counts: Any, idf: Floats) -> Any:
 def _pretrained(tokens: Any, idf: Floats) -> Floats:
     """Their lengths already tell a weighty word from a slight one, so TF-IDF's share of that is taken out."""
     vectors = tokens @ token_vectors()
-    vectors /= idf[:, None] ** 1.25
+    vectors /= idf[:, None] ** FLATTENING
     return vectors

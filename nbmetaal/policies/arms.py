@@ -4,22 +4,25 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import expit
 
 from nbmetaal.arrays import Floats, Ints, log_odds
 from nbmetaal.core.state import State
-from nbmetaal.learners import Default
-from nbmetaal.learners.default import DefaultModel
+from nbmetaal.learners import Trainer
 from nbmetaal.learners.features import unit_rows
-from nbmetaal.pool import Pool, TextPool
 from nbmetaal.primitives import LabelActive, Primitive
 
-MATCHES = 20_000
-CANDIDATES = 1000
+MATCHES = 20_000  # the best matches of a description that are kept; nobody reads further
+ZIPF = 1.2  # a match is drawn by its rank to minus this power, since the very best tend to repeat each other
+CANDIDATES = 1000  # the rows nearest the cut, among which variety is sought
 COMPARED = 2000  # the latest answers that a candidate is compared with
 BAND = 1.0  # in log-odds from the cut: the rows that the model is really unsure of
+TWIN = 1.001  # just above the greatest likeness, so that merit still orders the twins of answered rows
+
+_MATCHES: WeakKeyDictionary[Trainer, Ints] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -27,20 +30,12 @@ class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
     """Label rows that resemble the target's description: mostly the best matches, and a few from further down."""
 
     name: ClassVar[str] = "Search-Target"
+    promise: ClassVar[float | None] = 0.5
 
     def choose(self, state: State, count: int) -> Ints:
-        if not state.target.strip() or not isinstance(state.pool, TextPool):
-            return np.empty(0, dtype=int)
-        learner = state.trainer.learner if isinstance(state.trainer.learner, Default) else Default()
-
-        def rank(pool: Pool) -> Ints:
-            order = np.argsort(-learner.likeness(pool, state.target), kind="stable")
-            return order[pool.askable[order]][:MATCHES]
-
-        matches = state.pool.cached(("matches", learner, state.target), rank)
+        matches = _matches(state.trainer)
         matches = matches[state.open[matches]]
-        # A draw by Zipf's law, since the very best matches tend to repeat each other.
-        luck = state.rng("search").gumbel(size=len(matches)) - 1.2 * np.log1p(np.arange(len(matches)))
+        luck = state.rng("search").gumbel(size=len(matches)) - ZIPF * np.log1p(np.arange(len(matches)))
         return matches[np.sort(np.argsort(-luck)[:count])]
 
     def reason(self, state: State) -> str:
@@ -56,7 +51,7 @@ class LabelBoundary(LabelActive, stored_as="policies.LabelBoundary"):
     """
 
     def choose(self, state: State, count: int) -> Ints:
-        if not isinstance(model := state.model, DefaultModel):
+        if (model := state.model) is None or model.vectors is None:
             return super().choose(state, count)
         rows = state.best(-np.abs(model.scores - model.boundary), max(CANDIDATES, count))
         distance = np.abs(log_odds(model.scores[rows]) - log_odds(model.boundary))
@@ -64,20 +59,29 @@ class LabelBoundary(LabelActive, stored_as="policies.LabelBoundary"):
         if unsure[:count].all():
             return rows[:count]
         doubt = expit(distance) * expit(-distance)
-        return _varied(state, model.rows.dense, rows, np.where(unsure, np.inf, doubt), count)
+        return _varied(state, model.vectors, rows, np.where(unsure, np.inf, doubt), count)
 
     def reason(self, state: State) -> str:
         return "The model is unsure of rows like this."
 
 
+def _matches(trainer: Trainer) -> Ints:
+    """The askable rows that are most like the target, best first."""
+    if trainer not in _MATCHES:
+        likeness = trainer.learner.likeness(trainer.pool, trainer.target) if trainer.target.strip() else None
+        order = np.empty(0, dtype=int) if likeness is None else np.argsort(-likeness, kind="stable")
+        _MATCHES[trainer] = order[trainer.pool.askable[order]][:MATCHES]
+    return _MATCHES[trainer]
+
+
 def _varied(state: State, vectors: Floats, rows: Ints, merit: Floats, count: int) -> Ints:
     """The rows of most merit, each discounted by its likeness to the nearest that was answered or taken before it."""
     candidates = unit_rows(vectors[rows])
-    answered = unit_rows(vectors[state.training.rows[: len(state.training.inside)][-COMPARED:]])
+    answered = unit_rows(vectors[state.training.answered[-COMPARED:]])
     likeness = (candidates @ answered.T).max(axis=1, initial=0)
     taken: list[int] = []
     for _ in range(min(count, len(rows))):
-        worth = merit * (1.001 - likeness) ** 2
+        worth = merit * (TWIN - likeness) ** 2
         worth[taken] = -1
         taken.append(int(worth.argmax()))
         likeness = np.maximum(likeness, candidates @ candidates[taken[-1]])

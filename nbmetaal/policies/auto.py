@@ -19,14 +19,20 @@ from nbmetaal.learners import Training
 from nbmetaal.policies.arms import LabelBoundary, SearchTarget
 from nbmetaal.policies.base import Policy, checked_arms, measure_arm
 from nbmetaal.pool import Pool, prepare
-from nbmetaal.primitives import AddRandomNeg, GeneratePositive, LabelActive, LabelRandom, Primitive
+from nbmetaal.primitives import AddRandomNeg, GeneratePositive, LabelRandom, Primitive
 from nbmetaal.stored import name_of, require_count
 
-FIRST_BATCH = 5
+FIRST_BATCH = 5  # small, since the first answers change the model most
 GROWTH = 0.2  # an arm's batch, as a share of its answers so far
 FORECAST = 4  # the number of answers that a forecast counts for
 WRITING_FADE = 7  # a written positive is worth half once there are this many positives of any kind
-EXPLORATION = 0.2
+EXPLORATION = 0.2  # the standard errors of doubt that an arm is given the benefit of, times the root of log time
+CHANCE = 0.1  # the share of positives to expect of any rows while there is no model
+PROMISED_ROUNDS = 2  # an arm that has had so many rounds and given no model is no better than chance
+FAVOUR = 2  # an arm that had none of so many last rounds comes back with a small trial
+LEAST_YIELD = 1e-4  # keeps the cost of an arm finite
+LAG_EVERY = 50  # the next model leaves out one answer, and one more for each so many, since a later fit takes longer
+RATIO = 3  # MB-CB's assumed negatives for each written positive
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Auto(Policy, stored_as="policies.Auto"):
         batch: The most tasks between two fits.
         memory: What is left of a round's weight after each further round.
 
-    >>> Auto([LabelActive(), SearchTarget()], batch=20).batch
+    >>> Auto([LabelBoundary(), SearchTarget()], batch=20).batch
     20
     """
 
@@ -57,24 +63,24 @@ class Auto(Policy, stored_as="policies.Auto"):
             raise ValueError(f"memory must be from 0 to 1; got {self.memory!r}.")
 
     def training(self, examples: list[Example], pool: Pool, seed: int) -> Training:
-        """Every answer, and as in MB-CB three assumed negatives for each written positive."""
+        """Every answer, and for a learner that assumes no negatives of its own, MB-CB's."""
         written = sum(example.label for example in examples if example.key is None)
-        return Training(examples, AddRandomNeg().draw(examples, pool, seed, 3 * written))
+        return Training(examples, AddRandomNeg().draw(examples, pool, seed, RATIO * written))
 
     def surprise(self, chance: Any) -> Any:
         """The reward for a positive to which the model gave this chance."""
         return 1 - chance
 
     def decide(self, state: State) -> Plan | None:
-        plans = [plan for arm in self.arms if (plan := self._offer(state, arm))]
-        if not plans:
+        offers = [(arm, plan) for arm in self.arms if (plan := self._offer(state, arm))]
+        if not offers:
             return LabelRandom().plan(state, min(FIRST_BATCH, self.batch))
-        costs = {plan.arm: self._cost(state, plan) for plan in plans}
-        plan = min(plans, key=lambda plan: costs[plan.arm]["bound"])
+        costs = {plan.arm: self._cost(state, arm, plan) for arm, plan in offers}
+        plan = min((plan for _, plan in offers), key=lambda plan: costs[plan.arm]["bound"])
         numbers = plan.numbers | {"arms": costs}
         if plan.requests[0].kind == "label":
             numbers["chances"] = _chances(state, plan).astype(float).round(3).tolist()
-        lag = min(len(plan.requests) - 1, 1 + len(plan.requests) // 50)  # a later fit takes longer
+        lag = min(len(plan.requests) - 1, 1 + len(plan.requests) // LAG_EVERY)
         return replace(plan, reason=f"{plan.reason} {_explain(plan.arm, costs)}".strip(), numbers=numbers, lag=lag)
 
     def measure(self, state: State, finished: Round) -> dict[str, Any]:
@@ -91,16 +97,14 @@ class Auto(Policy, stored_as="policies.Auto"):
         return measure_arm(state, self.arms, finished) | {"surprise": round(sum(map(self.surprise, chances)), 3)}
 
     def _offer(self, state: State, arm: Primitive) -> Plan | None:
-        active = isinstance(arm, LabelActive)
-        if (active and state.model is None) or (arm.kind == "generate" and _should_look_first(state)):
+        if (arm.follows_model and state.model is None) or (arm.kind == "generate" and _should_look_first(state)):
             return None
-        # An arm that has been out of favour comes back with a small trial.
-        trusted = active or any(past.arm == name_of(arm) for past in state.rounds[-2:])
+        trusted = arm.follows_model or any(past.arm == name_of(arm) for past in state.rounds[-FAVOUR:])
         answers = sum(len(past.answers) for past in state.rounds if past.arm == name_of(arm))
         size = int(GROWTH * answers) if trusted and arm.kind == "label" else 0
         return arm.plan(state, min(max(size, FIRST_BATCH), self.batch))
 
-    def _cost(self, state: State, plan: Plan) -> dict[str, Any]:
+    def _cost(self, state: State, arm: Primitive, plan: Plan) -> dict[str, Any]:
         """An arm's pulls, and its estimated cost per unforeseen positive with a lower bound."""
         kind, worth = plan.requests[0].kind, 1.0
         pulls = [past for past in state.rounds if past.arm == plan.arm]
@@ -108,8 +112,7 @@ class Auto(Policy, stored_as="policies.Auto"):
             # Written examples start a search, but they are not the pool's own kind.
             forecast, worth = 1.0, WRITING_FADE / (WRITING_FADE + int(state.training.labels.sum()))
         elif state.model is None:
-            # A description that has had two rounds and given no model is no better than chance.
-            forecast = 0.5 if plan.arm == SearchTarget.name and len(pulls) < 2 else 0.1
+            forecast = arm.promise if arm.promise and len(pulls) < PROMISED_ROUNDS else CHANCE
         else:
             chances = _chances(state, plan)
             forecast = float(np.mean(chances * self.surprise(chances)))
@@ -118,7 +121,7 @@ class Auto(Policy, stored_as="policies.Auto"):
             weight = self.memory ** (state.number - 1 - past.number)
             reward += weight * (past.outcome or {}).get("surprise", 0)
             tries += weight * len(past.responses)
-        rate = reward / tries + 1e-4
+        rate = reward / tries + LEAST_YIELD
         hope = rate + EXPLORATION * math.sqrt(rate * math.log(2 + len(state.rounds)) / tries)
         price = (state.prices.of(kind) or 0.0) / worth
         return {"pulls": len(pulls), "estimate": price / rate, "bound": price / hope}
