@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from typing import Any
 
@@ -13,6 +14,11 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
+def whole(text: str) -> str:
+    """Half an emoji, which JSON can hold but no file, page or table of strings can, becomes the replacement mark."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
 def cell_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
@@ -20,3 +26,13 @@ def cell_text(cell: Any) -> str:
         return ""
     # One missing cell turns a column of whole numbers into floats; 7 should not become "7.0".
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def plain_name(name: Any) -> str:
+    """A column's name, in which underscores count as spaces too."""
+    return fold(str(name).replace("_", " "))
+
+
+def word_count(text: str) -> int:
+    """In scripts that put no spaces between words, two characters count as one."""
+    return len(text.split()) + len(re.findall("[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]", text)) // 2

@@ -14,7 +14,8 @@ import nbformat
 
 from nbmetaal.files.reading import read_table
 from nbmetaal.pool import prepare
-from nbmetaal.pool.columns import evident_columns, is_prose, listed
+from nbmetaal.pool.columns import UnclearColumnsError, evident_columns
+from nbmetaal.pool.tables import listed
 
 DEMO_TITLE = """\
 # Try nbmetaal
@@ -87,16 +88,16 @@ def _address(path: Path, folder: Path) -> str:
     return str(path) if relative.startswith("~") else relative
 
 
-def _arguments(path: Path, target: str | None = None, text: Any = None, **reading: str) -> list[str]:
+def _arguments(path: Path, target: str | None = None, text: Any = None, **reading: Any) -> list[str]:
     """The rest of the call to `Session`. The file is read here, so that a fault shows before JupyterLab starts."""
     table = read_table(path, names=listed(text), **reading)
     remark = ""
     try:
         columns = {"text": text} if text else evident_columns(table)
-    except ValueError:
-        columns = {"text": [name for name, column in table.items() if is_prose(column)] or list(table.columns)}
+    except UnclearColumnsError as error:
+        columns = error.guess
         remark = "  # a guess: keep the columns that the model should read"
-    ((name, chosen),) = prepare(table, **columns).columns.items()
+    ((name, chosen),) = prepare(table, text=columns.get("text"), features=columns.get("features")).columns.items()
     return [
         f"target={target!r}," + ("" if target else '  # such as "a customer reports fraud on their account"'),
         f"{name}={chosen!r},{remark}",

@@ -4,112 +4,90 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from nbmetaal.folding import cell_text
-
-# Each pattern is one group, since pandas 2 anchors only the first and last of bare alternatives.
 MISSING = r"(|na|n/a|n\.a\.|nan|null|none|nil|<na>|[-–—?.]|#n/a|#div/0!|#value!|#ref!|#num!|#name\?)"
 _CURRENCIES = r"[a-z]{1,2}\$|(aud|brl|cad|chf|cny|czk|dkk|eur|gbp|inr|jpy|kr|nok|pln|rs|sek|usd)\.? "
-_SIGNS = f"^({_CURRENCIES})|[$€£¥₹%'’ \u00a0\u202f]"
+_SIGNS = re.compile(f"^({MISSING}$|{_CURRENCIES})|[$€£¥₹%'’ \u00a0\u202f]")
+_WORDS, _is_missing = {"true": "1", "false": "0"}, re.compile(f"{MISSING}|nat").fullmatch
+TYPES = {"integer": "Int64", "floating": float, "mixed-integer-float": float, "boolean": "boolean", "decimal": float}
 # By decimal mark. A number with a leading zero, such as 00123, is an identifier.
-_STYLES = {
-    mark: rf"[+-]?(((0|[1-9]\d*|[1-9]\d?\d?([{group}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?|inf(inity)?)"
-    for mark, group in (".,", ",.")
-}
+_STYLE = r"(?a)[+-]?(((0|[1-9]\d*|[1-9]\d?\d?([G]\d{3})+)([M]\d*)?|[M]\d+)(e[+-]?\d+)?|inf(inity)?)|"
+_FITS = {mark: re.compile(_STYLE.replace("M", mark).replace("G", group)).fullmatch for mark, group in (".,", ",.")}
 
 
-def _bare(column: pd.Series) -> pd.Series:
-    """The cells that are not missing, without currency signs, spaces and a unit that they all share."""
-    cells = column.dropna().astype("string[pyarrow]").str.strip().str.lower()
-    cells = cells[~cells.str.fullmatch(MISSING)].replace({"true": "1", "false": "0"})
-    cells = cells.str.replace(_SIGNS, "", regex=True).str.replace("−", "-")
-    unit = re.fullmatch(r"[\d.,+-]+(\D{1,5})", cells.iloc[0]) if len(cells) else None
-    return cells.str.removesuffix(unit[1]) if unit and cells.str.endswith(unit[1]).all() else cells
+def _bare(cells: Iterable[Any]) -> list[str]:
+    """Without currency signs, spaces and a unit that they all share. A missing cell is empty."""
+    words = list(map(str, cells))
+    if "".join(words).encode(errors="replace").translate(None, b"0123456789.,e+-") or "-" in words or "." in words:
+        words = [_SIGNS.sub("", _WORDS.get(word := cell.strip().lower(), word)).replace("−", "-") for cell in words]
+    unit = re.fullmatch(r"[\d.,+-]+(\D{1,5})", next(filter(None, words), ""))
+    is_shared = unit and all(word.endswith(unit[1]) for word in words if word)
+    return [word.removesuffix(unit[1]) for word in words] if unit and is_shared else words
+
+
+def _is_typed(column: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(column) or pd.api.types.infer_dtype(column) in TYPES
 
 
 def is_numeric(column: pd.Series) -> bool:
     """Whether it holds numbers, or text of which most is numbers."""
-    if not pd.api.types.is_string_dtype(column.dtype):
-        return pd.api.types.is_numeric_dtype(column)
-    sample = [str(cell)[:50].encode(errors="replace").decode() for cell in sample_of(column)]
-    cells = _bare(pd.Series(sample, dtype=object))
-    return bool(2 * cells.str.fullmatch(f"({'|'.join(_STYLES.values())})").sum() > len(cells))
+    if (is_typed := _is_typed(column)) or not pd.api.types.is_string_dtype(column.dtype):
+        return is_typed
+    words = _bare(str(cell)[:50] for cell in sample_of(column, 40))
+    return 2 * sum(bool(_FITS["."](word) or _FITS[","](word)) for word in words if word) > len(words)
 
 
-def sample_of(column: pd.Series) -> list[object]:
-    """Up to a thousand cells that are neither blank nor lists, the same on every call."""
-    cells = column.dropna().to_numpy()
-    shuffled = (cells[place] for place in np.random.default_rng(0).permutation(len(cells)))
-    return list(itertools.islice(filter(_has_value, shuffled), 1000))
+def sample_of(column: pd.Series, size: int = 1000) -> list[Any]:
+    """Cells that are neither missing nor lists, the same on every call."""
+    cells = np.random.default_rng(0).permutation(column.to_numpy(object))
+    kept = (cell for cell in cells if not (pd.api.types.is_list_like(cell) or _is_missing(str(cell).strip().lower())))
+    return list(itertools.islice(kept, size))
 
 
-def _has_value(cell: object) -> bool:
-    return bool(cell.strip()) if isinstance(cell, str) else not pd.api.types.is_list_like(cell)
+def decimal_marks(table: pd.DataFrame) -> dict[Any, str]:
+    """For each column its decimal mark, or "" if it holds categories. One that reads both ways follows the rest."""
+    typed = {name: "." * _is_typed(column) for name, column in table.items()}
+    marks = {name: _marks(column) for name, column in table.items() if not typed[name] and is_numeric(column)}
+    evident = set(marks.values()) & set(_FITS)
+    for name in (name for name in marks if len(marks[name]) > 1):
+        marks[name] = min(evident) if len(evident) == 1 else "."
+        if len(evident) != 1 and (unclear := [word for word in _bare(table[name].tolist()) if "," in word]):
+            raise ValueError(
+                f"In column {name!r}, the comma of {unclear[0]!r} may mark decimals or thousands. Save the "
+                "numbers without thousands separators and with a decimal point, or pass a DataFrame of numbers."
+            )
+    return typed | marks
 
 
-class CellReader:
-    """Turns a table's cells into a model's input, and new rows in the same way: floats, or strings and None."""
-
-    def __init__(self, table: pd.DataFrame) -> None:
-        table = table.reset_index(drop=True).infer_objects()
-        # For each column its decimal mark, or "" if it holds categories.
-        self.marks = {name: "." * pd.api.types.is_numeric_dtype(column) for name, column in table.items()}
-        spelled = {}
-        for name, column in table.items():
-            is_spelled = pd.api.types.is_string_dtype(column.dtype) and is_numeric(column)
-            if is_spelled and (marks := _decimal_marks(cells := _bare(column), column)):
-                spelled[name] = cells, marks
-        evident = {marks for _, marks in spelled.values() if len(marks) == 1}
-        for name, (cells, marks) in spelled.items():
-            self.marks[name] = next(iter(evident)) if len(marks) > 1 and len(evident) == 1 else marks[0]
-            if len(marks) > 1 and len(evident) != 1 and (unclear := cells[cells.str.contains(",")]).size:
-                raise ValueError(
-                    f"In column {name!r}, the comma of {unclear.iloc[0]!r} may mark decimals or thousands. Save the "
-                    "numbers without thousands separators and with a decimal point, or pass a DataFrame of numbers."
-                )
-
-    def __call__(self, table: Any) -> pd.DataFrame:
-        """From a frame that may hold other columns too, or from a bare array of just these."""
-        if not isinstance(table, pd.DataFrame):
-            table = pd.DataFrame(table, columns=list(self.marks))
-        if missing := [name for name in self.marks if name not in table.columns]:
-            raise ValueError(f"The model also needs the columns {missing}.")
-        table = table[list(self.marks)].reset_index(drop=True).infer_objects()
-        columns = [_numbers(table[name], mark) if mark else _words(table[name]) for name, mark in self.marks.items()]
-        return pd.concat(columns, axis=1)
+def _marks(column: pd.Series) -> str:
+    """The marks with which every cell is a number. None do for codes, or for a few categories such as 1, 2 and 3+."""
+    words = [word for word in _bare(column.tolist()) if word]
+    marks = "".join(mark for mark, fits in _FITS.items() if all(map(fits, words)))
+    is_category = "".join(words).isdigit() or len(set(words)) <= min(20, len(words) / 2)
+    return marks or ("" if is_category else ".")  # reading the column then names the stray cell
 
 
-def _numbers(column: pd.Series, mark: str) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(column):
-        return column.astype(float)
-    plain = _bare(column).str.replace("," if mark == "." else ".", "").str.replace(",", ".")
-    return plain.astype(object).astype(float).reindex(column.index)
-
-
-def _words(column: pd.Series) -> pd.Series:
-    words = [cell_text(cell).strip() or None for cell in column.tolist()]
-    return pd.Series(words, dtype=object, name=column.name)
-
-
-def number_in(word: str) -> float | None:
-    """What a category such as "3" or "NA" would be in a column of numbers; None for any other word."""
-    if re.fullmatch(MISSING, word.lower()):
-        return np.nan
-    return float(word) if re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?", word) else None
-
-
-def _decimal_marks(cells: pd.Series, column: pd.Series) -> str:
-    """The marks with which every cell is a number. None do in a column of a few categories, such as 1, 2 and 3+."""
-    fits = {mark: cells.str.fullmatch(style) for mark, style in _STYLES.items()}
-    marks = "".join(mark for mark, fit in fits.items() if fit.all())
-    if marks or cells.str.fullmatch(r"\d+").all() or cells.nunique() <= min(20, len(cells) / 2):
-        return marks
-    row = max(fits.values(), key=lambda fit: fit.sum()).astype(bool).idxmin()
+def numbers_in(column: pd.Series, mark: str) -> Any:
+    """As floats. New rows may be spelled with the other decimal mark than the session's."""
+    if _is_typed(column):
+        return column.to_numpy(float, na_value=np.nan)
+    if mark == ".":
+        with suppress(pa.ArrowException, UnicodeError):  # many times quicker, where every cell is a plain number
+            return pa.array(column.tolist(), pa.string()).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    words = _bare(column.tolist())
+    for point, group in sorted([(".", ","), (",", ".")], key=lambda marks: marks[0] != mark):
+        if group not in "".join(words) or all(map(_FITS[point], words)):
+            with suppress(ValueError):
+                return np.array([word.replace(group, "").replace(",", ".") or "nan" for word in words], dtype=float)
+    row = min(([at for at, word in enumerate(words) if not fits(word)] for fits in _FITS.values()), key=len)[0]
     raise ValueError(
-        f"Column {column.name!r} holds numbers, but also {column[row]!r} at position {row:,}. Correct or empty "
+        f"Column {column.name!r} holds numbers, but also {column.iloc[row]!r} at position {row:,}. Correct or empty "
         "that cell, or name the columns to use with features=[...]."
     )

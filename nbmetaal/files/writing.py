@@ -60,10 +60,21 @@ def table_bytes(table: pd.DataFrame, suffix: str = ".csv") -> bytes:
 
 
 def added_columns(table: pd.DataFrame) -> list[Any]:
-    """If the table is an export of ours, the columns that it gained."""
-    names = tuple(str(name).replace("nbmetaal_", "") for name in table.columns)
-    starts = [start for start in range(len(names)) if names[start : start + 3] == ADDED_COLUMNS]
-    return [name for start in starts for name in table.columns[start : start + 3]]
+    """If the table is an export of ours, the columns that it gained. Predictions come without a label."""
+    names = [str(name).replace("nbmetaal_", "") for name in table.columns]
+    starts = [start for start in range(len(names)) if tuple(names[start : start + 2]) == ADDED_COLUMNS[1:]]
+    return [name for at in starts for name in table.columns[at - (names[:at][-1:] == ["label"]) : at + 2]]
+
+
+def with_added(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
+    """A copy with these columns at the end. One whose name is taken becomes `nbmetaal_label` and so on."""
+    table = table.copy()
+    for name, values in columns.items():
+        taken = {str(column).strip().casefold() for column in table.columns}
+        while name in taken:
+            name = f"nbmetaal_{name}"
+        table[name] = values
+    return table
 
 
 def unguarded(cell: str) -> str:

@@ -16,6 +16,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from nbmetaal.arrays import Bools, Ints, generator
+from nbmetaal.files.source import Source
 
 T = TypeVar("T")
 BLANK = 0  # the key of a row with nothing in it
@@ -61,6 +62,7 @@ class Pool(ABC):
         self.keys = keys
         self.embeddings: Any = None  # the user's own vectors, one a row
         self.path: Path | None = None  # the file that it was read from
+        self.sources: list[Source] = []  # the files that it was read from, and how
         self.reading: dict[str, str] = {}  # that file's name, and the encoding and sheet that were named for it
         self.columns: dict[str, Any] = {}  # the arguments to `prepare` that choose these inputs
         self._table = table

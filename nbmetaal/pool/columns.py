@@ -3,65 +3,51 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from statistics import median
 from typing import Any, Literal
 
 import pandas as pd
 
-from nbmetaal.files.layout import TEXT_NAMES, word_count
-from nbmetaal.files.numerals import is_numeric, sample_of
+from nbmetaal.files.layout import TEXT_NAMES
+from nbmetaal.files.numerals import MISSING, is_numeric, sample_of
 from nbmetaal.files.writing import added_columns
-from nbmetaal.folding import fold
+from nbmetaal.folding import cell_text, fold, plain_name, word_count
+from nbmetaal.pool.tables import Columns, find_columns, listed, nested_names, with_nested
 
-Columns = Hashable | Sequence[Hashable]
+__all__ = ["Columns", "evident_columns", "find_columns", "is_prose", "label_in", "labels_in", "listed"]
 Role = Literal["text", "phrase", "number", "category", "identifier"]
 
 _IDENTIFIER_NAMES = re.compile(r"(?i:(.*[ _.-])?(id|uuid|nr)|index|idx|row|no\.?|#|unnamed: 0)|.*[a-z]I[Dd]")
-_SPELLINGS = {
-    spelling: label
-    for label, spellings in {True: "yes y true 1 1.0", False: "no n false 0 0.0"}.items()
-    for spelling in spellings.split()
-}
+# Who wrote a row and where, and what a paper's export holds beside its title and abstract.
+_ABOUT_NAMES = re.compile(
+    r"(.* )?(address(es)?|(e-?mail) ?(address|from|to)|phone|url|doi|references|citations?|affiliations?|keywords"
+    r"|mesh( terms)?|journal|publisher|editors?|authors?( .*)?|(source|publication) title|copyright|funding( .*)?)"
+)
+_ANSWER_NAMES = re.compile(r"(.* )?labels?( .*)?|class|target|included?|decision|verdict|relevant|answer")
+_TITLES, _ABSTRACTS = re.compile(r"((article|document|primary) )?title|ti"), re.compile(r"abstract( note)?|ab")
+_SPELLINGS = dict.fromkeys(["yes", "y", "true", "1", "1.0"], True) | dict.fromkeys(
+    ["no", "n", "false", "0", "0.0"], False
+)
 
 
-def listed(wanted: Columns | None) -> list[Hashable]:
-    if wanted is None:
-        return []
-    return list(wanted) if pd.api.types.is_list_like(wanted) else [wanted]  # type: ignore[call-overload]
-
-
-def find_columns(table: pd.DataFrame, wanted: Columns) -> list[Hashable]:
-    """The table's own names for these columns, whatever their case and spacing."""
-    found = []
-    for name in listed(wanted):
-        matches = [column for column in table.columns if column == name] or [
-            column for column in table.columns if _plain(column) == _plain(name)
-        ]
-        if not matches:
-            raise ValueError(f"The table has no column named {name!r}. Its columns are {list(table.columns)}.")
-        if len(matches) > 1:
-            raise ValueError(f"The table has several columns named {name!r}. Give each a name of its own.")
-        found += matches
-    return list(dict.fromkeys(found))
-
-
-def _plain(name: Hashable) -> str:
-    return fold(str(name).replace("_", " "))
+class UnclearColumnsError(ValueError):
+    guess: dict[str, list[Hashable]]  # the likeliest reading
 
 
 def _role(name: Hashable, column: pd.Series) -> Role:
     """A phrase is too short to tell: it may be a headline, or a person's name."""
-    cells = [str(cell).strip()[:500] for cell in sample_of(column)]
-    counts_rows = name == "column 1" and all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
-    if not cells or counts_rows or _IDENTIFIER_NAMES.fullmatch(str(name).strip()):
+    counts_rows = name == "column 1" and _counts_rows([str(cell) for cell in sample_of(column)])
+    if counts_rows or _IDENTIFIER_NAMES.fullmatch(str(name).strip()) or not sample_of(column, 1):
         return "identifier"
     if is_numeric(column):
         return "number"
-    share = len(set(cells)) / len(cells)
-    varied = share > 0.5 or len(set(cells)) > 100
+    cells = [str(cell).strip()[:500] for cell in sample_of(column)]
+    distinct = len(set(map(fold, cells)))
+    share = distinct / len(cells)
+    varied = share > 0.5 or distinct > 100
     words = median(word_count(cell) if re.search(r"[^\W\d]{2}", cell) else 0 for cell in cells)
-    if words > 6 or (re.fullmatch(TEXT_NAMES, _plain(name)) and words and (varied or words > 2)):
+    if words > 6 or (re.fullmatch(TEXT_NAMES, _own_name(name)) and words and (varied or words > 2)):
         return "text"
     if varied and median(len(re.findall(r"\d", cell)) / len(cell) for cell in cells) > 0.25:  # dates and codes
         return "identifier"
@@ -69,67 +55,125 @@ def _role(name: Hashable, column: pd.Series) -> Role:
         return "text"
     if share > 0.75:
         return "phrase"
-    return "category" if column.astype(str).nunique(dropna=False) > 1 else "identifier"
+    return "category" if len(set(map(cell_text, column.tolist()))) > 1 else "identifier"
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    return all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
+
+
+def _own_name(name: Hashable) -> str:
+    return plain_name(name).rpartition(".")[2]
+
+
+def _stays_out(name: Hashable, column: pd.Series, role: Role) -> bool:
+    """Names, addresses and answers are read only if the user names them."""
+    own = _own_name(name)
+    if _ANSWER_NAMES.fullmatch(own) and role != "text":
+        return len(set(map(str, sample_of(column)))) <= 20
+    cells = [] if role in ("number", "identifier") else [str(cell)[:500] for cell in sample_of(column)]
+    if not cells:
+        return False
+    is_name = role != "category" and own.endswith("name") and median(map(word_count, cells)) <= 5
+    links = sum(bool(re.search(r"^https?://\S+$|^(\S+ ){0,4}\S+@\S+\.\S+$", cell)) for cell in cells)
+    return is_name or bool(_ABOUT_NAMES.fullmatch(own)) or 2 * links > len(cells)
 
 
 def evident_columns(table: pd.DataFrame, ignore: Sequence[Hashable] = ()) -> dict[str, list[Hashable]]:
     """The evident `text=` or `features=`, but for `ignore` and what an export added. It refuses a close choice."""
     table = table.drop(columns=[*find_columns(table, list(ignore)), *added_columns(table)])
-    named = [name for name in table.columns if _plain(name) == "text"]
-    if named or (table.shape[1] == 1 and not is_numeric(table.iloc[:, 0])):
-        return {"text": named or list(table.columns)}
-    roles = [(name, _role(name, column)) for name, column in table.items()]
-    texts, phrases, numbers, categories = (
-        [name for name, role in roles if role == wanted] for wanted in ("text", "phrase", "number", "category")
+    if named := [name for name in table.columns if plain_name(name) == "text"]:
+        return {"text": named}
+    roles = _roles(table)
+    if "text" not in roles.values() and (inner := nested_names(table)):
+        table = with_nested(table, inner)
+        found = _roles(table[[name for name in inner if name in table]])
+        roles |= {name: role for name, role in found.items() if role == "text" or _own_name(name) == "text"}
+        if len(named := [name for name in roles if _own_name(name) == "text"]) == 1:
+            return {"text": named}
+    texts, phrases, numbers, features = (
+        [name for name, role in roles.items() if role in wanted]
+        for wanted in (["text"], ["phrase"], ["number"], ["number", "category"])
     )
-    features = [name for name, role in roles if role in ("number", "category")]
-    # Phrases under a heading such as "customer name" are no text; others may be.
-    unnamed = [name for name in phrases if "name" not in _plain(name)]
-    if len(texts) == 1 and not ((len(numbers) > 2 or unnamed) and _is_remark(table[find_columns(table, texts)[0]])):
+    paper = [name for names in (_TITLES, _ABSTRACTS) for name in texts + phrases if names.fullmatch(_own_name(name))]
+    if len(paper) == 2 and _ABSTRACTS.fullmatch(_own_name(paper[1])):
+        return {"text": paper}
+    usual = [name for name in texts if re.fullmatch(TEXT_NAMES, _own_name(name))]
+    if len(numbers) > 1 and not usual:  # rare notes beside measurements
+        texts, phrases = ([name for name in names if _share_filled(table, name) >= 0.2] for names in (texts, phrases))
+    is_remark = len(texts) == 1 and bool(len(numbers) > 2 or phrases) and _median_words(table, texts[0]) < 5
+    if len(texts) == 1 and not is_remark:
         return {"text": texts}
     if not texts:
-        strings = [name for name, column in table.items() if not is_numeric(column) and sample_of(column)]
-        if not numbers and len(only := unnamed or (phrases and phrases + categories) or strings) == 1:
+        strings = [name for name, cells in table.items() if name not in numbers and _is_words(cells)]
+        if not numbers and len(only := phrases or features or strings) == 1:
             return {"text": only}
-        if len(features) > bool(strings) and (not phrases or len(numbers) > (2 if unnamed else 1)):
+        if len(features) > bool(strings) and (not phrases or len(numbers) > 2):
             return {"features": features}
-    guess = texts or phrases or list(table.columns)
-    longest = max(guess, key=lambda name: len(str(table[[name]].head(100).to_numpy().tolist())))
-    several = f" or text={guess}" if len(texts) > 1 else ""
-    raise ValueError(
+    guess = texts or phrases or list(roles or table.columns)
+    longest = max(usual or guess, key=lambda name: _median_words(table, name))
+    options = [f"text={longest!r}" + f" or text={guess}" * (len(texts) > 1), f"features={features or '[...]'}"]
+    error = UnclearColumnsError(
         f"It is not evident which columns to read among {list(table.columns)}. Name the text, as in "
-        f"text={longest!r}{several}; or, for a numeric or mixed table, pass features={features or '[...]'}."
+        f"{options[0]}; or, for a numeric or mixed table, pass {options[1]}."
     )
+    error.guess = (
+        {"features": features} if features and (not texts or not _median_words(table, longest)) else {"text": guess}
+    )
+    raise error
 
 
-def _is_remark(column: pd.Series) -> bool:
-    """Short or mostly blank, like the notes beside measurements."""
-    counts = [
-        word_count(cell[:500]) if isinstance(cell, str) else 0 for cell in column.iloc[:: len(column) // 1000 + 1]
+def _roles(table: pd.DataFrame) -> dict[Hashable, Role]:
+    roles = ((name, column, _role(name, column)) for name, column in table.items())
+    return {name: role for name, column, role in roles if not _stays_out(name, column, role)}
+
+
+def _is_words(column: pd.Series) -> bool:
+    return bool(sample_of(column, 1)) and not is_numeric(column)
+
+
+def _spread(table: pd.DataFrame, name: Hashable) -> list[str]:
+    """About a thousand cells from all over the column."""
+    return [
+        cell_text(cell)[:500].strip() for cell in table[find_columns(table, [name])[0]].iloc[:: len(table) // 1000 + 1]
     ]
-    return median(counts) < 5
 
 
-def label_in(cell: Any) -> bool | None:
-    """Raises KeyError for a spelling that is not known."""
-    spelling = "" if pd.isna(cell) is True else fold(str(cell))
-    return _SPELLINGS[spelling] if spelling else None
+def _share_filled(table: pd.DataFrame, name: Hashable) -> float:
+    cells = _spread(table, name)
+    return sum(map(bool, cells)) / len(cells)
 
 
-def labels_in(column: pd.Series) -> dict[int, bool]:
-    """A column of yes/no, 1/0 or true/false, by position. Blank cells are not known."""
-    labels = {}
-    for row, cell in enumerate(column.tolist()):
-        try:
-            if (label := label_in(cell)) is not None:
-                labels[row] = label
-        except KeyError:
-            raise ValueError(
-                f"Column {column.name!r} holds {cell!r} at position {row}. A label is yes/no, 1/0, true/false or blank."
-            ) from None
-    return labels
+def _median_words(table: pd.DataFrame, name: Hashable) -> float:
+    return median(map(word_count, _spread(table, name)))
 
 
 def is_prose(column: pd.Series) -> bool:
     """Whether the cells read as free text, and not as numbers, dates, categories or identifiers."""
     return _role(column.name, column) in ("text", "phrase")
+
+
+def label_in(cell: Any) -> bool | None:
+    """None for a blank or a mark such as NA. Raises KeyError for a spelling that is not known."""
+    spelling = fold(cell_text(cell))
+    return None if re.fullmatch(MISSING, spelling) else _SPELLINGS[spelling]
+
+
+def labels_in(column: pd.Series, meanings: Mapping[Any, Any] | None = None) -> dict[int, Any]:
+    """A column of yes/no, 1/0 or true/false, or of the words in `meanings`, by position. Blank cells are not known."""
+    words = {fold(cell_text(word)): label for word, label in (meanings or {}).items()}
+    cells = [cell_text(cell).strip() for cell in column.tolist()]
+    labels, unknown = {}, []
+    for cell in dict.fromkeys(cells):
+        try:
+            labels[cell] = words[fold(cell)] if fold(cell) in words else label_in(cell)
+        except KeyError:
+            unknown.append(cell)
+    if unknown:
+        shown = ", ".join(f"{word!r}: ..." for word in [*(meanings or {}), *unknown[:10]])
+        raise ValueError(
+            f"Column {column.name!r} holds {unknown[0]!r} at position {cells.index(unknown[0])}. A label is yes/no, "
+            f"1/0, true/false or blank. Say what other words mean with labels={{{column.name!r}: {{{shown}}}}}, "
+            "putting True, False or None (not known) for each."
+        )
+    return {row: labels[cell] for row, cell in enumerate(cells) if labels[cell] is not None}

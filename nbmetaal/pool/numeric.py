@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,8 +13,10 @@ import pandas as pd
 from scipy import sparse
 
 from nbmetaal.arrays import Floats
-from nbmetaal.files.numerals import CellReader, number_in
+from nbmetaal.files.numerals import MISSING, decimal_marks, numbers_in
+from nbmetaal.folding import cell_text, fold, whole
 from nbmetaal.pool.base import Pool, hash_rows
+from nbmetaal.pool.tables import select
 
 SHOWN_VALUES = 40
 
@@ -76,6 +81,47 @@ class MatrixPool(Pool):
         return matrix.tocsr() if sparse.issparse(self.inputs) else matrix.toarray()
 
 
+@dataclass(eq=False, repr=False)
+class CellReader:
+    """Turns a table's cells into a model's input, and new rows in the same way: floats, or strings and None."""
+
+    marks: dict[Hashable, str]  # for each column its decimal mark, or "" if it holds categories
+    spellings: dict[Hashable, dict[str, str]]  # each category's most usual one, so that North is north
+
+    @classmethod
+    def fit(cls, table: pd.DataFrame) -> CellReader:
+        marks = decimal_marks(table)
+        return cls(marks, {name: _spellings(table[name]) for name, mark in marks.items() if not mark})
+
+    def __call__(self, table: Any) -> pd.DataFrame:
+        """From a frame that may hold other columns too, or from a bare array of just these."""
+        table = select(table, list(self.marks))
+        return pd.DataFrame({name: self._read(name, column) for name, column in table.items()})
+
+    def _read(self, name: Hashable, column: pd.Series) -> Any:
+        if self.marks[name]:
+            return numbers_in(column, self.marks[name])
+        words = _words(column)
+        usual = {word: self.spellings[name].get(fold(word), word) or None for word in set(words)}
+        return pd.Series([usual[word] for word in words], dtype=object)
+
+
+def _spellings(column: pd.Series) -> dict[str, str]:
+    counts = Counter(_words(column))
+    return {fold(word): word for word in sorted(counts, key=lambda word: (counts[word], word))}
+
+
+def _words(column: pd.Series) -> list[str]:
+    return [whole(cell_text(cell)).strip() for cell in column.tolist()]
+
+
+def _number_in(word: str) -> float | None:
+    """What a category such as "3" or "NA" would be in a column of numbers; None for any other word."""
+    if re.fullmatch(MISSING, word.lower()):
+        return np.nan
+    return float(word) if re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?", word) else None
+
+
 def _codes(column: pd.Series) -> Floats:
     """A number for each cell that depends on that cell alone, so a new row cannot change another's key."""
     if column.dtype == float:
@@ -83,7 +129,7 @@ def _codes(column: pd.Series) -> Floats:
     places, words = pd.factorize(column)
     digests = hash_rows((word.encode(errors="surrogatepass") for word in words), len(words)).astype(float)
     codes = [
-        digest if (number := number_in(word)) is None else number for word, digest in zip(words, digests, strict=True)
+        digest if (number := _number_in(word)) is None else number for word, digest in zip(words, digests, strict=True)
     ]
     return np.array([*codes, np.nan])[places]
 
@@ -92,7 +138,7 @@ class TablePool(Pool):
     """The rows of a frame of numbers and categories."""
 
     def __init__(self, table: pd.DataFrame, columns: Sequence[Hashable]) -> None:
-        self.read_cells = CellReader(table[list(columns)])
+        self.read_cells = CellReader.fit(table[list(columns)])
         inputs = self.read_cells(table)
         # In order of name, so that moving a column does not make every row a stranger.
         codes = np.column_stack([_codes(inputs[name]) for name in sorted(columns, key=str)])

@@ -9,13 +9,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from nbmetaal.files import limits
-from nbmetaal.files.reading import from_arrow, read_table
+from nbmetaal.files.reading import READERS, read_table
+from nbmetaal.files.source import Header, Source
+from nbmetaal.folding import plain_name
 from nbmetaal.pool.base import Pool
-from nbmetaal.pool.columns import Columns, evident_columns, find_columns, listed
+from nbmetaal.pool.columns import evident_columns
 from nbmetaal.pool.numeric import MatrixPool, TablePool
+from nbmetaal.pool.tables import Columns, as_table, find_columns, listed, with_nested
 from nbmetaal.pool.text import TextPool
 
 
@@ -27,24 +29,37 @@ def prepare(
     embeddings: Any = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    header: Header = "auto",
+    separator: str | None = None,
     ignore: Sequence[Hashable] = (),
 ) -> Pool:
-    """Prepare a DataFrame, a list of strings, a 2-D array, a sparse matrix or a file for sessions.
+    """Prepare a DataFrame, a list of strings, a 2-D array, a sparse matrix, a file or a list of files for sessions.
 
     `text` names the columns to read as text. `features` instead names those of a numeric or mixed
     table. With neither, the evident choice is made among the columns that are not in `ignore`.
-    `encoding` and `sheet` say how to read a file, where that is not evident.
+    `encoding`, `sheet`, `header` and `separator` say how to read a file, where that is not evident.
     """
     if isinstance(data, Pool):
         return data
-    path, data = file_of(data), load(data, encoding, sheet, listed(text) + listed(features))
+    sources = sources_of(data, listed(text) + listed(features), encoding, sheet, header, separator)
+    return pool_of(table_of(data, sources), sources, text, features, embeddings, ignore)
+
+
+def pool_of(
+    data: Any, sources: list[Source], text: Any, features: Any, embeddings: Any, ignore: Sequence[Hashable]
+) -> Pool:
     limits.check_shape(data.shape[0])
     if 0 in data.shape:
         raise ValueError("The data is empty: there is nothing to label.")
     pool = _from_table(data, text, features, ignore) if isinstance(data, pd.DataFrame) else MatrixPool(data)
     if not pool.askable.any():
         raise ValueError("Every row is blank: there is nothing to label. Is text= the right column?")
-    pool.path = path
+    for source in sources:
+        present = set(map(plain_name, source.columns))
+        read = (name for names in pool.columns.values() for name in names)
+        if lacking := [name for name in read if not {plain_name(name), plain_name(name).split(".")[0]} & present]:
+            raise ValueError(f"{source.path.name} has no column named {lacking[0]!r}, as the other files have.")
+    pool.sources, pool.path = sources, sources[0].path if sources else None
     if embeddings is not None:
         pool.embeddings = np.asarray(embeddings)
         if pool.embeddings.ndim != 2 or len(pool.embeddings) != len(pool):
@@ -55,40 +70,49 @@ def prepare(
     return pool
 
 
+def files_of(data: Any) -> list[Path]:
+    """The files that the data names. A list of strings names files if each has the suffix of a format."""
+
+    def is_file(name: Any) -> bool:
+        return isinstance(name, os.PathLike) or (isinstance(name, str) and Source(Path(name)).suffix in READERS)
+
+    if isinstance(data, str | os.PathLike):
+        data = [Path(data)]
+    are_files = isinstance(data, list | tuple) and all(map(is_file, data))
+    return [Path(name).expanduser().resolve() for name in data] if are_files else []
+
+
+def sources_of(
+    data: Any,
+    names: Collection[Hashable] = (),
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header: Header = "auto",
+    separator: str | None = None,
+) -> list[Source]:
+    if header not in ("auto", None) and not (isinstance(header, int) and header >= 0):
+        raise ValueError(f"header= takes True, False, or the number of rows above the header; got {header!r}.")
+    if not isinstance(separator, str | None) or len(separator or "") > 1:
+        raise ValueError(f'separator= takes one character, or "" for a single column; got {separator!r}.')
+    return [Source(path, encoding, sheet, names, header, separator) for path in files_of(data)]
+
+
 def file_of(data: Any) -> Path | None:
-    return Path(data).expanduser().resolve() if isinstance(data, str | os.PathLike) else None
+    return next(iter(files_of(data)), None)
 
 
 def load(data: Any, encoding: str | None = None, sheet: str | None = None, names: Collection[Hashable] = ()) -> Any:
-    """The data as a frame, a 2-D array of numbers or a sparse matrix."""
-    if path := file_of(data):
-        return read_table(path, encoding, sheet, names)
-    if sparse.issparse(data):
-        return data
-    if isinstance(data, pd.DataFrame):
-        return data.copy()
-    if isinstance(data, pd.Series):
-        return data.to_frame("text" if data.name is None else data.name)
-    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
-        return from_arrow(data)
-    if isinstance(data, dict) and all(map(pd.api.types.is_list_like, data.values())):
-        return pd.DataFrame(data)
-    # As objects, since NumPy would pad every string to the longest.
-    array = np.asarray(data) if isinstance(data, np.ndarray) else np.array(data, dtype=object)
-    if array.ndim == 1:
-        if array.dtype.kind == "f" or (len(array) and isinstance(array[0], list | np.ndarray)):
-            raise ValueError("Numeric data needs two dimensions: a row for each item, all of the same length.")
-        records = len(array) and isinstance(array[0], dict)
-        return pd.DataFrame(array.tolist() if records else {"text": array}, dtype=object)
-    if array.ndim != 2:
-        raise ValueError(
-            "The data must be a DataFrame, a list of strings, a 2-D array, a sparse matrix or a file's path; "
-            f"got a {type(data).__name__} with {array.ndim} dimensions."
-        )
-    if array.dtype.kind in "biuf":
-        return array
-    table = pd.DataFrame(array).infer_objects()
-    return table.to_numpy(float) if all(map(pd.api.types.is_numeric_dtype, table.dtypes)) else table
+    return table_of(data, sources_of(data, names, encoding, sheet))
+
+
+def table_of(data: Any, sources: list[Source]) -> Any:
+    """The data as a frame of its own, a 2-D array of numbers or a sparse matrix. Files' rows follow each other."""
+    if not sources:
+        return data.copy() if isinstance(data, pd.DataFrame) else as_table(data)
+    first, *others = map(read_table, sources)
+    spelled = {plain_name(name): name for name in first.columns}
+    others = [table.rename(columns=lambda name: spelled.get(plain_name(name), name)) for table in others]
+    return pd.concat([first, *others], ignore_index=True) if others else first
 
 
 def _from_table(
@@ -99,6 +123,7 @@ def _from_table(
     if text is None and features is None:
         evident = evident_columns(table, ignore)
         text, features = evident.get("text"), evident.get("features")
+    table = with_nested(table, listed(text) + listed(features))
     columns = find_columns(table, listed(text) + listed(features))
     if not columns:
         raise ValueError(f"Name at least one of the columns {list(table.columns)}.")

@@ -2,33 +2,51 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from nbmetaal.folding import cell_text, fold
+from nbmetaal.folding import cell_text, fold, whole
 from nbmetaal.pool.base import Pool, hash_rows
+from nbmetaal.pool.columns import is_prose
+from nbmetaal.pool.tables import as_table, has_columns, select
+
+# What exports put where a text is missing.
+_PLACEHOLDER = re.compile(
+    r"\W*(no abstract|no (abstract|description|summary|text|title)( is| was)? (available|provided|found)"
+    r"|abstract (is )?(not available|unavailable|missing))\W*|\[(deleted|removed)\]",
+    re.IGNORECASE,
+)
+
+
+def is_placeholder(text: str) -> bool:
+    return len(text) < 40 and bool(_PLACEHOLDER.fullmatch(text))
 
 
 def texts_of(table: pd.DataFrame, columns: Sequence[Hashable]) -> list[str]:
     """One text for each row: its cells in these columns, a paragraph each."""
-    cells = [[cell_text(cell) for cell in table[column].tolist()] for column in columns]
+    columns_of_text = (map(cell_text, table[column].tolist()) for column in columns)
+    cells = [["" if is_placeholder(text) else whole(text) for text in texts] for texts in columns_of_text]
     if len(cells) == 1:
         return cells[0]
     return ["\n\n".join(part for part in parts if part.strip()) for parts in zip(*cells, strict=True)]
 
 
 def texts_in(data: Any, columns: Sequence[Hashable]) -> list[str]:
-    """What a model of text was given to predict: a list of texts, or a frame with the columns that it reads."""
+    """What a model of text was given to predict: texts, or any table with the columns that it reads."""
     if isinstance(data, str):
         raise ValueError("The model takes a list of texts. For one text, pass [text].")
-    table = data if isinstance(data, pd.DataFrame) else pd.DataFrame(list(data), dtype=object)
-    named = set(columns) <= set(table.columns)
-    if not named and table.shape[1] > len(columns):
-        raise ValueError(f"The model takes a list of texts, or a frame with the columns {columns}.")
-    return texts_of(table, columns if named else list(table.columns))
+    rows = data if hasattr(data, "__len__") else list(data)
+    table = as_table(rows)
+    if not isinstance(table, pd.DataFrame):
+        raise ValueError(f"The model takes a list of texts, or a table with the columns {columns}; got numbers.")
+    is_list = isinstance(rows, pd.Series) or list(table.columns) in (["text"], [0])
+    if table.shape[1] == 1 and not has_columns(table, columns) and (is_list or is_prose(table.iloc[:, 0])):
+        return texts_of(table, list(table.columns))
+    return texts_of(select(table, columns), columns)
 
 
 class TextPool(Pool):
@@ -36,7 +54,7 @@ class TextPool(Pool):
 
     def __init__(self, table: pd.DataFrame, columns: Sequence[Hashable]) -> None:
         texts = texts_of(table, columns)
-        keys = hash_rows((fold(text).encode(errors="surrogatepass") for text in texts), len(texts))
+        keys = hash_rows((fold(text).encode() for text in texts), len(texts))
         super().__init__(self.inputs_from(texts), keys, table)
         self.columns = {"text": list(columns)}
 

@@ -160,3 +160,56 @@ def test_known_labels_come_from_a_column(cells):
 def test_an_unknown_spelling_of_a_label_is_refused_by_name():
     with pytest.raises(ValueError, match="'maybe' at position 1"):
         nm.Session(table("body").assign(fraud=["yes", "maybe", "", ""]), None, labels="fraud")
+
+
+def test_a_category_is_the_same_in_any_case_also_in_new_rows():
+    pool = nm.prepare(pd.DataFrame({"region": ["north", "North", "north", "South", " NORTH"], "n": [1, 1, 2, 3, 4]}))
+    assert (pool.inputs["region"].tolist(), pool.first[1]) == (["north"] * 3 + ["South", "north"], 0)
+    assert pool.read_cells({"N": ["1,5"], "Region": ["south"]}).to_numpy().tolist() == [["South", 1.5]]
+
+
+PEOPLE = [
+    f"{first} {last}" for first in ("Ann", "Bo", "Cy", "Di", "Ed") for last in ("Lane", "van Dijk", "Young", "Ng")
+]
+BESIDE = {
+    "body": [f"my card number {row} was declined again" for row in range(20)],
+    "subject": [f"{word} problem" for word in ("card", "Pin", "fee", "app") for _ in range(5)],
+    "Name": PEOPLE,
+    "Email": [f"{name.replace(' ', '.').lower()}@example.com" for name in PEOPLE],
+    "From": [f"{name} <user{row}@example.com>" for row, name in enumerate(PEOPLE)],
+    "Address": [f"the old mill house at {row} long lane, north town" for row in range(20)],
+    "Title": [f"A trial of drug {row} in adults" for row in range(20)],
+    "Abstract": [f"We gave drug {row} to adults and measured their sleep for a year" for row in range(20)],
+    "Authors": ["; ".join(PEOPLE[row:] + PEOPLE[:row]) for row in range(20)],
+    "References": [f"Lane A, On sleep and other matters, page {row}; " * 9 for row in range(20)],
+    "notes": ["the sensor was wet and gave odd values", None, "checked twice by the night shift"] + [None] * 17,
+    "label": [1, 0, None, 0] * 5,
+    "x": np.arange(20) / 7,
+    "y": np.arange(20) % 3,
+}
+
+
+@pytest.mark.parametrize(
+    ("names", "chosen"),
+    [
+        ("x,y,notes,label", {"features": ["x", "y"]}),
+        ("Name,Email,From,Address,body,label", {"text": ["body"]}),
+        ("Name,Email,Address,x,y", {"features": ["x", "y"]}),
+        ("Authors,Title,Abstract,References,y,label", {"text": ["Title", "Abstract"]}),
+        ("Authors,Title,References", {"text": ["Title"]}),
+    ],
+)
+def test_names_addresses_answers_and_rare_notes_stay_out(names, chosen):
+    assert nm.prepare(pd.DataFrame(BESIDE)[names.split(",")]).columns == chosen
+
+
+def test_the_hint_offers_no_name_address_or_answer():
+    with pytest.raises(ValueError, match=r"text='body' or text=\['body', 'Title'\].*features=\['subject', 'x'\]"):
+        nm.prepare(pd.DataFrame(BESIDE)[["Name", "Email", "Authors", "body", "subject", "Title", "label", "x"]])
+
+
+@pytest.mark.parametrize("mark", ["[No abstract available]", "No abstract available.", "Abstract not available"])
+def test_a_placeholder_is_blank(mark):
+    papers = pd.DataFrame({"title": ["On sleep", "On pain", "On fear"], "abstract": [mark, mark, "No abstract art"]})
+    assert nm.prepare(papers, text="abstract").askable.tolist() == [False, False, True]
+    assert nm.prepare(papers, text=["title", "abstract"]).text(0) == "On sleep"

@@ -1,0 +1,73 @@
+"""A file that is being read: its bytes, its lines, and how they were taken."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import itertools
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from nbmetaal.files import limits
+
+Header = bool | int | Literal["auto"] | None
+_COMMON = bytes([*range(0x81), 0x85, *range(0x91, 0x98), 0xA0])  # ASCII, and the signs of every Windows code page
+
+
+@dataclass
+class Source:
+    """What the user leaves open of `encoding`, `sheet` and `separator`, reading fills in."""
+
+    path: Path
+    encoding: str | None = None
+    sheet: str | None = None
+    names: Collection[Any] = ()  # of columns that are expected, which help to find the header and the sheet
+    header: Header = "auto"
+    separator: str | None = None
+    rows: int = 0
+    columns: list[Any] = field(default_factory=list)
+    passed: list[Any] = field(default_factory=list)  # rows that are neither header nor data, such as a title
+    damaged: list[int] = field(default_factory=list)  # lines with bytes that are not of the encoding
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    def open(self) -> Any:
+        return gzip.open(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")
+
+    def lines(self, errors: str = "replace") -> Iterator[str]:
+        with io.TextIOWrapper(self.open(), self.encoding, errors, newline="") as text:
+            yield from itertools.chain([next(text, "").removeprefix("\ufeff")], text)
+
+    def check_text(self) -> None:
+        """Settle the encoding, find damaged lines, and refuse too many rows before any is parsed."""
+        named, self.encoding = self.encoding, self.encoding or self._detect()
+        lines, marks = self.lines(), Counter[str]()
+        try:
+            while block := "".join(itertools.islice(lines, 1000)):
+                marks.update({mark: block.count(mark) for mark in '\n"\ufffd'})
+        except LookupError:
+            raise ValueError(f'{named!r} is not an encoding. Use a name such as "utf-8" or "cp1252".') from None
+        limits.check_shape(0 if marks['"'] else marks["\n"] - 1)  # a quoted cell may span lines
+        pairs = zip(self.lines(), self.lines("ignore"), strict=False) if marks["\ufffd"] else ()
+        self.damaged = [number for number, (line, sound) in enumerate(pairs, 1) if line != sound]
+        if named and self.damaged:
+            raise ValueError(f"Line {self.damaged[0]:,} is not {named} text. Pass the right encoding=.")
+
+    def _detect(self) -> str:
+        """chardet is shown what tells encodings apart. It would miss one Polish row, and trip on one bad byte."""
+        import chardet
+
+        with self.open() as file:
+            is_wide = b"\0" in file.peek(4)[:4]  # as UTF-16 is, where every line tells
+            lines = list(itertools.islice((line for line in file if is_wide or not line.isascii()), 2000))
+        sample = b"".join([line for line in lines if is_wide or line.translate(None, _COMMON)] or lines)
+        text = sample.decode(errors="ignore")
+        if len(text) - len(text.encode("ascii", "ignore")) >= len(sample) - len(text.encode()):  # more sound than bad
+            sample = text.encode()
+        era, size = chardet.EncodingEra.MODERN_WEB, len(sample) + 1
+        return chardet.detect(sample, encoding_era=era, max_bytes=size, prefer_superset=True)["encoding"] or "utf-8"
