@@ -26,7 +26,7 @@ from nbmetaal.core.votes import Example
 from nbmetaal.pool import Pool
 from nbmetaal.stored import Stored, name_of
 from nbmetaal.strategies import Strategy, Uncertainty
-from nbmetaal.strategies.base import require_strategy
+from nbmetaal.strategies.base import require_strategy, scores_of
 
 TABOO_USES = 20
 
@@ -93,7 +93,7 @@ class LabelActive(Primitive, stored_as="primitives.LabelActive"):
         return "Label-Active" if self.strategy == Uncertainty() else name_of(self.strategy)
 
     def choose(self, state: State, count: int) -> Ints:
-        return state.best(self.strategy(state), count)
+        return state.best(scores_of(self.strategy, state), count)
 
     def reason(self, state: State) -> str:
         if self.strategy != Uncertainty():

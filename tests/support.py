@@ -1,5 +1,7 @@
 """Small synthetic pools, and oracles for them."""
 
+from unittest import mock
+
 import numpy as np
 
 import nbmetaal as nm
@@ -53,3 +55,9 @@ def open_session(data, path=None, **settings):
     """A session with the paper's policy and learner, which are quick."""
     paper = {"policy": nm.policies.MBCB(batch=5), "learner": nm.learners.BagOfWords()}
     return nm.Session(data, path, **paper | settings)
+
+
+def in_another_kernel(data, path, **settings):
+    """A second session on an open file. In one kernel it would take over from the first."""
+    with mock.patch("nbmetaal.session.guard._OPEN", {}):
+        return nm.Session(data, path, **settings)

@@ -82,3 +82,10 @@ def test_highest_equals_a_full_sort_and_leaves_out_nan(size):
 
 def test_ties_do_not_favour_the_top_of_the_table():
     assert 300 < highest(np.zeros(1000), 200, np.random.default_rng(0)).mean() < 700
+
+
+@pytest.mark.parametrize("scores", [0.5, None, [1, 2, 3]])
+def test_label_active_refuses_a_strategy_that_does_not_score_each_row(scores):
+    arm = nm.primitives.LabelActive(lambda state: scores)
+    with pytest.raises(ValueError, match="one number for each"):
+        open_session(tickets()[0], policy=nm.policies.Auto([arm]), labels={0: True, 1: False}).ask()

@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 import sys
-from contextlib import closing
 from pathlib import Path
 
 from nbmetaal.files.writing import table_bytes, write_table
-from nbmetaal.journal import History, Journal, SessionFileError, salvage
+from nbmetaal.journal import History, SessionFileError, read_history, salvage
 from nbmetaal.session.results import answers_table
 
 
 def export(session: str, out: str | None = None, force: bool = False) -> None:
     """Write every standing answer to `out`, or as CSV to standard output."""
     path = Path(session).expanduser()
-    if not path.is_file():
-        raise FileNotFoundError(f"There is no session file at {path}.")
-    if not path.stat().st_size:
-        raise SessionFileError(f"{path} is empty. Restore a copy of it.")
     try:
-        with closing(Journal(path)) as journal:
-            history = History(journal.events)
+        history = read_history(path)
     except SessionFileError as error:
         try:
             history = History(salvage(path))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example
@@ -20,7 +20,7 @@ class Slot(NamedTuple):
 
 @dataclass
 class Round:
-    """One decision, its tasks, and its outcome. An audit has the same shape."""
+    """One decision, its tasks, and its outcome."""
 
     number: int
     policy: str
@@ -28,17 +28,19 @@ class Round:
     reason: str
     numbers: dict[str, Any]
     slots: list[Slot]
-    event: int = 0  # the id of the event that began it
+    event: int = 0  # the place of its decision in the order of events
+    uid: str = ""  # that event's identity
     lag: int = 0
     model: dict[str, Any] = field(default_factory=dict)  # the summary of the model that planned it
     waiting: dict[int, Slot] = field(default_factory=dict)
-    responses: list[int] = field(default_factory=list)  # event ids of its answers and skips
+    responses: list[int] = field(default_factory=list)  # the places of its answers and skips in that order
     answers: list[Example] = field(default_factory=list)  # as first given: corrections leave the past alone
     spent: float = 0.0  # the session's spending at this round's last answer
     outcome: dict[str, Any] | None = None  # what the policy measured; None while the round is open
     test: dict[str, float] | None = None  # scores on the user's test set afterwards
     positives: int = 0
     cost: float = 0.0
+    is_sample: ClassVar[bool] = False
 
     @property
     def kind(self) -> Kind:

@@ -9,8 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from nbmetaal.arrays import Bools, Floats, Ints, generator, highest
+from nbmetaal.core.goal import Goal
+from nbmetaal.core.money import Terms, to_units
 from nbmetaal.core.rounds import Round
-from nbmetaal.core.tasks import KINDS, Kind, Prices, to_units
+from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example
 from nbmetaal.journal import History
 from nbmetaal.learners import Model, Trainer, Training
@@ -18,37 +20,24 @@ from nbmetaal.pool import Pool
 
 TrainingRule = Callable[[list[Example], Pool, int], Training]
 
-# After this many skips in a row, a kind of task rests while the person gives REST other answers.
-PATIENCE: dict[Kind, int] = {"label": 10, "generate": 3, "negate": 3}
-REST = 100
-
-
-def is_resting(history: History, kind: Kind) -> bool:
-    """Whether the person has turned this kind down for now. Each further skip doubles the rest."""
-    refusals = history.skips[kind] - PATIENCE[kind]
-    return refusals >= 0 and history.answered - history.skipped_at[kind] < REST * 2**refusals
-
 
 class State:
     """A read-only view of the session at the start of a round. It holds no ground truth."""
 
     def __init__(
-        self, history: History, trainer: Trainer, rule: TrainingRule, prices: Prices, budget: float | None
+        self, history: History, trainer: Trainer, rule: TrainingRule, goal: Goal, terms: Terms, willing: set[Kind]
     ) -> None:
         self._history, self._rule = history, rule
-        self.trainer = trainer
-        self.pool = trainer.pool
-        self.target = trainer.target
-        self.prices = prices
-        self.budget = budget
+        self.trainer, self.pool, self.target, self.goal = trainer, trainer.pool, trainer.target, goal
+        self.prices, self.budget = terms
+        self.willing = willing  # the kinds of task that the labeller has not turned down
         self.spent = history.spent
         self.number = len(history.rounds)
-        self.willing = {kind for kind in KINDS if not is_resting(history, kind)}
 
     @cached_property
     def rounds(self) -> list[Round]:
         """The rounds that the present policy has decided."""
-        return self._history.rounds[self._history.policy_start :]
+        return self._history.policy_rounds()
 
     @cached_property
     def examples(self) -> list[Example]:

@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Final, Literal
 
-import numpy as np
-
 Kind = Literal["label", "generate", "negate"]
 KINDS: Final[tuple[Kind, ...]] = ("label", "generate", "negate")
 LONGEST_TEXT = 1_000_000
@@ -67,6 +65,8 @@ class Task:
     reason: str = field(repr=False)
     ticket: str = field(repr=False)
     any_order: bool = field(default=False, repr=False, compare=False)  # true of those from `Session.tasks`
+    origin: str | None = field(default=None, repr=False, compare=False)  # the event that planned its round
+    place: int = field(default=0, repr=False, compare=False)  # in that round
 
 
 Oracle = Callable[[Task], Answer]
@@ -97,31 +97,4 @@ class Plan:
 
 
 class StaleTaskError(ValueError):
-    """The task was already answered, or an undo has withdrawn it."""
-
-
-def as_label(answer: object) -> bool:
-    """Refuse anything that is merely truthy: `"no"` must never be stored as a yes."""
-    if isinstance(answer, bool | np.bool_ | int | np.integer) and answer in (0, 1):
-        return bool(answer)
-    raise ValueError(f"A label must be True or False; got {answer!r}.")
-
-
-def as_text(answer: object) -> str:
-    if not isinstance(answer, str) or not answer.strip():
-        raise ValueError(f"A written example must be a string that is not blank; got {answer!r}.")
-    if len(answer) > LONGEST_TEXT:
-        raise ValueError(f"A written example has {len(answer):,} characters, over the limit of {LONGEST_TEXT:,}.")
-    return answer.strip()
-
-
-# Money is summed as whole billionths, so that 0.30 buys exactly ten labels at 0.03.
-_UNITS = 10**9
-
-
-def to_units(amount: float) -> int:
-    return round(amount * _UNITS)
-
-
-def from_units(units: int) -> float:
-    return units / _UNITS
+    """The task was already answered, an undo has withdrawn it, or it is another session's."""

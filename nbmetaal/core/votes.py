@@ -1,33 +1,70 @@
-"""Votes, and the labels that are derived from them."""
+"""Labellers cast votes on items, and labels are derived from the votes."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Final, Literal, NamedTuple
 
+from nbmetaal.core.classes import Verdicts
 from nbmetaal.core.tasks import Kind
+
+# A vote of a later rank outranks any number of an earlier one. "known" is `labels=`, and "ruling" is `amend`.
+Rank = Literal["assistant", "known", "person", "ruling"]
+RANKS: Final[tuple[Rank, ...]] = ("assistant", "known", "person", "ruling")
+
+
+@dataclass(frozen=True)
+class Item:
+    """A row, known by its content, or a written text. It holds enough to show it and to train without the table."""
+
+    kind: Kind
+    key: str | None = None  # the row's identity; None for a written text
+    row: int | None = None
+    text: str | None = None  # None once it is erased from a copy of the session
+    values: Any = None  # the model's input, where that is not the text
+    original: str | None = None  # the text that a near miss was edited from
+
+
+class Vote(NamedTuple):
+    """Who said what of an item."""
+
+    by: str | None
+    says: Verdicts
+    rank: Rank
+    time: float = 0.0
+    seconds: float | None = None
+
+
+class Label(NamedTuple):
+    """What an item's votes come to."""
+
+    says: Verdicts
+    confidence: float
+    vote: Vote  # the latest of those that decided it
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A standing answer: a labelled row or a written text."""
+    """An item with its label: a labelled row or a written text."""
 
-    id: int  # of the event that gave it
+    id: int  # the place of its first vote in the order of events
     kind: Kind
-    label: bool
+    label: bool  # whether it is a positive
     text: str | None
-    key: str | None  # the row's identity; None for a written text
+    key: str | None
     row: int | None  # None for a written text, and for a row that has left the table
     source: str
     cost: float
-    values: Any = None  # the model's input, where that is not the text
+    values: Any = None
     round: int | None = None  # the round that asked for it, if one did
-    audit: int | None = None  # the audit that asked for it, if one did
-    original: str | None = None  # the text that a near miss was edited from
+    audit: int | None = None  # the sample that asked for it, if one did
+    original: str | None = None
     corrected: bool = False
-    time: float = 0.0
+    time: float = 0.0  # this and the next two are of the vote that decided the label
     seconds: float | None = None
     by: str | None = None
+    says: Verdicts = field(default_factory=dict, compare=False)
+    confidence: float = 1.0
 
     @property
     def written(self) -> bool:

@@ -37,7 +37,7 @@ def messages(rows: int = 4000, skew: float = 24, seed: int = 0) -> pd.DataFrame:
 def crowd(rows: int = 4000, skew: float = 24, seed: int = 0, *, error_rate: float = 0.0) -> Crowd:
     """An oracle for `messages` with the same arguments. It labels, writes positives and edits near misses."""
     known = problem(rows, skew, seed)
-    return Crowd(known.truth, known.written, known.edits, error_rate=error_rate, seed=seed)
+    return Crowd(known.truth, known.written, known.edits, error_rate=error_rate, seed=seed, rows=known.pool)
 
 
 @lru_cache(maxsize=4)

@@ -9,20 +9,32 @@ from numpy.typing import ArrayLike
 
 from nbmetaal.arrays import generator
 from nbmetaal.core.tasks import SKIP, Answer, Task
+from nbmetaal.folding import fold
+from nbmetaal.pool import Pool
+
+_NOT_ITS_OWN = (
+    "This simulated crowd knows only the rows that it was made for, and would make up its answers for this table. "
+    "Answer your own data in nm.Workbench(session)."
+)
 
 
 class Crowd:
     """An oracle that answers from the truth. It skips what it has no recorded answer for.
+
+    `Session.run` stores its answers as given by "simulated crowd".
 
     Args:
         truth: The true label of each row.
         written: Positives to hand in when asked to write one; each is used once, in a seeded order.
         edits: For a positive's text, a near miss that a person made of it.
         error_rate: The share of rows whose label it gets wrong, the same ones however it is asked.
+        rows: The rows that `truth` is of. It then knows them by content, in any order, and refuses any other.
 
     >>> Crowd([False, True])(Task("label", 1, "...", 0.03, "Label-Random", "", "r0-0"))
     True
     """
+
+    answers_by = "simulated crowd"
 
     def __init__(
         self,
@@ -32,6 +44,7 @@ class Crowd:
         *,
         error_rate: float = 0.0,
         seed: int = 0,
+        rows: Pool | None = None,
     ) -> None:
         if not 0 <= error_rate <= 1:
             raise ValueError(f"error_rate must be from 0 to 1; got {error_rate!r}.")
@@ -40,13 +53,27 @@ class Crowd:
         self._unused = generator(seed, 0, "written").permutation(np.array(written, dtype=object)).tolist()
         self._handed_in: dict[str, str] = {}
         self._edits = {original.strip(): edit for original, edit in (edits or {}).items()}
+        self._rows = rows
+        self._positions = None if rows is None else {fold(rows.text(row)): row for row in range(len(rows))}
+
+    def require_own(self, pool: Pool) -> None:
+        """Refuse a table with rows that it has no truth for."""
+        is_own = len(pool) <= len(self._labels) if self._rows is None else np.isin(pool.keys, self._rows.keys).all()
+        if not is_own:
+            raise ValueError(_NOT_ITS_OWN)
 
     def __call__(self, task: Task) -> Answer:
         if task.kind == "label":
-            return bool(self._labels[task.row])
+            return bool(self._labels[self._position(task)])
         if task.kind == "negate":
             return self._edits.get((task.text or "").strip(), SKIP)
         # By ticket, so that a task that is asked again after an undo gets the same text.
         if task.ticket not in self._handed_in and self._unused:
             self._handed_in[task.ticket] = self._unused.pop()
         return self._handed_in.get(task.ticket, SKIP)
+
+    def _position(self, task: Task) -> int:
+        position = task.row if self._positions is None else self._positions.get(fold(task.text or ""))
+        if position is None or position >= len(self._labels):
+            raise ValueError(_NOT_ITS_OWN)
+        return position

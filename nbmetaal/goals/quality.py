@@ -68,7 +68,7 @@ class Quality:
         self._answered = [example for example in history.examples.values() if example.row is not None]
         audit = history.audits[-1] if history.audits else None
         self._audit_event = audit.event if audit else np.inf
-        drawn = zip(audit.slots, audit.numbers["chances"], strict=True) if audit else ()
+        drawn = zip(audit.slots, audit.chances, strict=True) if audit else ()
         answers = ((history.examples.get(slot.key or ""), chance) for slot, chance in drawn)
         self._checks = [
             (answer, chance)

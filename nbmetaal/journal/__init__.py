@@ -1,8 +1,8 @@
-"""The facts of a session: events, their SQLite table, and their replay into a history."""
+"""The facts of a session: typed events, their file, and their replay into a history."""
 
 from nbmetaal.journal.history import History
-from nbmetaal.journal.records import Event
+from nbmetaal.journal.journal import Journal, read_history
 from nbmetaal.journal.recovery import recover, salvage
-from nbmetaal.journal.store import Journal, SessionFileError
+from nbmetaal.journal.store import SessionFileError
 
-__all__ = ["Event", "History", "Journal", "SessionFileError", "recover", "salvage"]
+__all__ = ["History", "Journal", "SessionFileError", "read_history", "recover", "salvage"]

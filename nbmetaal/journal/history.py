@@ -2,40 +2,24 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from nbmetaal.core.classes import Verdicts
+from nbmetaal.core.money import Payment, from_units, to_units
 from nbmetaal.core.rounds import Round, Slot
-from nbmetaal.core.tasks import KINDS, Kind, from_units, to_units
-from nbmetaal.core.votes import Example
-from nbmetaal.journal.records import CLASS_NAMES, Event
+from nbmetaal.core.samples import Frame, Sample
+from nbmetaal.core.tasks import Kind
+from nbmetaal.core.votes import Example, Item, Vote
+from nbmetaal.journal import events
+from nbmetaal.journal.ballots import Ballots
+from nbmetaal.journal.events import Event, live_events
 from nbmetaal.journal.store import DAMAGED, SessionFileError
+from nbmetaal.labellers.pace import Pace
+from nbmetaal.labellers.patience import Patience
 
-# What undo takes back, and what goes with it because it was worked out afterwards.
-CHANGES = frozenset({"answer", "skip", "amend", "audit"})
-DERIVED = frozenset({"round", "outcome"})
-
-
-def live_events(events: Sequence[Event]) -> list[Event]:
-    """The events that no undo has taken back."""
-    live: list[Event] = []
-    for event in events:
-        if event.type != "undo":
-            live.append(event)
-            continue
-        kept = []
-        while (last := live.pop()).id != event.data["event"]:
-            if last.type not in DERIVED:
-                kept.append(last)
-        live.extend(reversed(kept))
-    return live
-
-
-def stored_settings(events: Sequence[Event]) -> dict[str, Any]:
-    """The latest of each setting, for use before the table is read and a history can be built."""
-    return {name: value for event in events if event.type == "settings" for name, value in event.data.items()}
+Locate = Callable[[str], int | None]
 
 
 class History:
@@ -45,25 +29,25 @@ class History:
     its table, rows keep the positions that they had when they were asked.
     """
 
-    def __init__(self, events: Sequence[Event], locate: Callable[[str], int | None] | None = None) -> None:
+    def __init__(self, journalled: Sequence[Event], locate: Locate | None = None) -> None:
         self._locate = locate
+        self.live: list[Event] = []
         self.settings: dict[str, Any] = {}
         self.rounds: list[Round] = []
-        self.policy_start = 0  # rounds before this one were decided by another policy
-        self.audits: list[Round] = []
-        self.examples: dict[str | int, Example] = {}  # by the row's key, or a written text's event id
-        self.set_aside: dict[str, Slot] = {}  # rows that were skipped or cleared
-        self.paid: dict[str, float] = {}  # what each row that ever had a label cost
-        self.given: dict[int, tuple[str, bool]] = {}  # `labels=` as it was passed, by position
+        self.audits: list[Sample] = []
+        self.frames: dict[str, Frame] = {}
+        self.ballots = Ballots()
+        self.examples, self.set_aside = self.ballots.examples, self.ballots.set_aside
+        self.withdrawn, self.paid = self.ballots.withdrawn, self.ballots.paid
+        self.given: dict[int, tuple[str, Verdicts]] = {}  # `labels=` as it was passed, by position
         self.offered: set[str] = set()  # texts that were offered for a near miss
-        self.changes: list[int] = []
+        self.payments: list[Payment] = []
         self.spent_units = 0
-        self.answered = 0
-        self.skips: Counter[Kind] = Counter()  # in a row, since the last answer of that kind
-        self.skipped_at: dict[Kind, int] = {}  # the number of answers at that kind's last skip
-        self.seconds: dict[Kind, list[float]] = {kind: [] for kind in KINDS}
+        self.pace, self.patience = Pace(), Patience()
+        self._policy_start = 0  # rounds before this one were decided by another policy
+        self._asked: dict[str | None, Round] = {}  # rounds and samples by their identity
         try:
-            for event in live_events(events):
+            for event in live_events(journalled):
                 self.apply(event)
         except (KeyError, IndexError, TypeError, AttributeError) as error:
             raise SessionFileError(f"The session file {DAMAGED}.") from error
@@ -74,8 +58,13 @@ class History:
 
     @property
     def open_round(self) -> Round | None:
-        last = self.rounds[-1] if len(self.rounds) > self.policy_start else None
+        last = self.rounds[-1] if len(self.rounds) > self._policy_start else None
         return last if last and last.outcome is None else None
+
+    def policy_rounds(self) -> list[Round]:
+        """The present policy's rounds, but for any that a copy of the session left unfinished."""
+        latest = self.open_round
+        return [past for past in self.rounds[self._policy_start :] if past.outcome is not None or past is latest]
 
     def is_settled(self, key: str) -> bool:
         return key in self.examples or key in self.set_aside
@@ -87,131 +76,127 @@ class History:
         return [example for example in self.examples.values() if example.audit != self.audits[-1].number]
 
     def apply(self, event: Event) -> None:
-        _HANDLERS[event.type](self, event)
-        if event.type in CHANGES:
-            self.changes.append(event.id)
+        self.live.append(event)
+        match fact := event.fact:
+            case events.Voted():
+                self._vote(event, fact)
+            case events.Planned():
+                self.rounds.append(self._begin(Round, len(self.rounds), event, fact))
+            case events.Measured() if ended := self._asked.get(fact.round):
+                ended.outcome, ended.test = fact.numbers, fact.test
+            case events.Skipped():
+                self._skip(event, fact)
+            case events.Ruled():
+                self._rule(event, fact)
+            case events.Configured():
+                self._configure(fact.settings)
+            case events.Imported():
+                for vote in fact.votes:
+                    self._cast(event, vote, None)
+                self.given |= {row: (key, says) for row, key, says in fact.given}
+            case events.Framed():
+                self.frames[fact.frame.name] = fact.frame
+            case events.Sampled():
+                self._sample(event, fact)
+            case events.Rematched():
+                self._rematch(fact.rows)
 
-    def _row(self, data: dict[str, Any]) -> int | None:
-        key = data.get("key")
-        return self._locate(key) if key and self._locate else data.get("row")
+    def _row(self, of: Item | Slot) -> int | None:
+        return self._locate(of.key) if of.key and self._locate else of.row
 
-    def _slot(self, data: dict[str, Any]) -> Slot:
-        return Slot(data["kind"], data.get("key"), self._row(data), data.get("text"))
+    def _located(self, slot: Slot) -> Slot:
+        return Slot(slot.kind, slot.key, self._row(slot), slot.text)
 
-    def _new_round(self, number: int, event: Event) -> Round:
-        data = event.data
-        slots = [self._slot(task) for task in data["tasks"]]
-        details = {name: data[name] for name in ("policy", "arm", "reason", "numbers", "lag", "model")}
-        return Round(number, slots=slots, event=event.id, waiting=dict(enumerate(slots)), spent=self.spent, **details)
+    def _configure(self, changes: dict[str, Any]) -> None:
+        if "policy" in changes:
+            self._policy_start = len(self.rounds)
+        if changes.keys() & {"policy", "prices", "budget"}:
+            self.patience.skips.clear()  # new terms, so every kind of task is offered again
+        self.settings = self.settings | changes
 
-    def _round_of(self, data: dict[str, Any]) -> Round:
-        return self.audits[data["audit"]] if "audit" in data else self.rounds[data["round"]]
+    def _begin(self, kind: Callable[..., Any], number: int, event: Event, plan: events.Planned) -> Any:
+        slots = [self._located(slot) for slot in plan.slots]
+        details = vars(plan) | {"slots": slots, "waiting": dict(enumerate(slots))}
+        self._asked[event.uid] = kind(number, event=len(self.live), uid=event.uid, spent=self.spent, **details)
+        return self._asked[event.uid]
 
-    def _respond(self, event: Event) -> Round | None:
-        """Tick off the task that this answer or skip replies to, if it was asked for."""
-        data = event.data
-        if "slot" not in data:
+    def _sample(self, event: Event, drawn: events.Sampled) -> None:
+        sample: Sample = self._begin(Sample, len(self.audits), event, drawn.plan)
+        sample.chances, sample.frame = drawn.chances, self.frames.get(drawn.frame_name or "")
+        sample.rows, sample.closed = self.settings.get("rows", 0), frozenset([*self.examples, *self.set_aside])
+        sample.terms = {name: self.settings.get(name) for name in ("target", "columns")}
+        self.audits.append(sample)
+
+    def _respond(self, reply: events.Voted | events.Skipped) -> Round | None:
+        """Tick off the task that this replies to. In a joined file its round may be gone, or have an answer."""
+        asked = self._asked.get(reply.round)
+        if asked is None or reply.place is None or (slot := asked.waiting.pop(reply.place, None)) is None:
             return None
-        asked = self._round_of(data)
-        slot = asked.waiting.pop(data["slot"])
-        asked.responses.append(event.id)
+        asked.responses.append(len(self.live))
         if slot.kind == "negate" and slot.text:
             self.offered.add(slot.text)
         return asked
 
-    def _add_example(self, event: Event, data: dict[str, Any]) -> Example:
-        key, get = data.get("key"), data.get
+    def _pay(self, event: Event, kind: Kind, source: str, cost: float) -> None:
+        if cost:
+            self.spent_units += to_units(cost)
+            self.payments.append(Payment(len(self.live), kind, source, cost, event.by))
+
+    def _cast(self, event: Event, fact: events.Voted, asked: Round | None) -> Example:
+        item, says = fact.item, fact.says
+        in_round = asked.number if asked and not asked.is_sample else None
+        in_sample = asked.number if asked and asked.is_sample else None
         example = Example(
-            event.id, data["kind"], data["class"] == CLASS_NAMES[True], get("text"), key, self._row(data),
-            data["source"], data["cost"] + self.paid.get(key or "", 0), get("values"), get("round"), get("audit"),
-            get("original"), False, event.time, get("seconds"), get("by"),
+            len(self.live), item.kind, any(says.values()), item.text, item.key, self._row(item), fact.source,
+            fact.cost, item.values, in_round, in_sample, item.original, False, event.time, fact.seconds, event.by, says,
         )  # fmt: skip
-        self.examples[key or event.id] = example
-        if key:
-            self.paid[key] = example.cost
-            self.set_aside.pop(key, None)
+        self.ballots.cast(item.key or event.uid, Vote(event.by, says, fact.rank, event.time, fact.seconds), example)
         return example
 
-    def _on_settings(self, event: Event) -> None:
-        if "policy" in event.data:
-            self.policy_start = len(self.rounds)
-        if event.data.keys() & {"policy", "prices", "budget"}:
-            self.skips.clear()  # new terms, so every kind of task is offered again
-        self.settings = self.settings | event.data
-
-    def _on_known(self, event: Event) -> None:
-        for data in event.data["answers"]:
-            if data["key"] not in self.paid:
-                self._add_example(event, data)
-        self.given |= {row: (key, name == CLASS_NAMES[True]) for row, key, name in event.data["given"]}
-
-    def _on_round(self, event: Event) -> None:
-        self.rounds.append(self._new_round(len(self.rounds), event))
-
-    def _on_audit(self, event: Event) -> None:
-        self.audits.append(self._new_round(len(self.audits), event))
-
-    def _on_outcome(self, event: Event) -> None:
-        closed = self._round_of(event.data)
-        closed.outcome, closed.test = event.data["numbers"], event.data.get("test")
-
-    def _on_answer(self, event: Event) -> None:
-        example = self._add_example(event, event.data)
-        self.spent_units += to_units(event.data["cost"])
-        self.answered += 1
-        self.skips[example.kind] = 0
-        if example.seconds is not None:
-            self.seconds[example.kind].append(example.seconds)
-        if asked := self._respond(event):
+    def _vote(self, event: Event, fact: events.Voted) -> None:
+        kind, asked = fact.item.kind, self._respond(fact)
+        example = self._cast(event, fact, asked)
+        self._pay(event, kind, fact.source, fact.cost)
+        self.patience.answered(kind)
+        if fact.seconds is not None:
+            self.pace.record(event.by, kind, fact.seconds)
+        if asked:
             asked.answers.append(example)
             asked.positives += example.label
             asked.cost += example.cost
             asked.spent = self.spent
 
-    def _on_skip(self, event: Event) -> None:
-        slot = self._slot(event.data)
-        self._respond(event)
-        if "audit" not in event.data:
-            self.skips[slot.kind] += 1
-            self.skipped_at[slot.kind] = self.answered
-        if slot.key and slot.kind == "label":
-            self.set_aside[slot.key] = slot
+    def _skip(self, event: Event, fact: events.Skipped) -> None:
+        asked = self._respond(fact)
+        self._pay(event, fact.slot.kind, asked.arm if asked else "skip", fact.cost)
+        if not (asked and asked.is_sample):
+            self.patience.skipped(fact.slot.kind)
+        self.ballots.skip(self._located(fact.slot))
 
-    def _on_amend(self, event: Event) -> None:
-        data = event.data
-        for name in data["examples"]:
-            if (old := self.examples.get(name)) is None:
-                continue  # its answer was lost with a damaged part of the file
-            if data["class"] is not None:
-                label = data["class"] == CLASS_NAMES[True]
-                self.examples[name] = replace(old, label=label, text=data.get("text", old.text), corrected=True)
-                continue
-            del self.examples[name]
-            if old.key:
-                self.set_aside[old.key] = Slot("label", old.key, old.row, old.text)
+    def _rule(self, event: Event, ruling: events.Ruled) -> None:
+        for name in ruling.items:
+            before = self.examples.get(name)
+            if ruling.says is None:
+                self.ballots.clear(name)
+            else:
+                self.ballots.rule(name, Vote(event.by, ruling.says, "ruling", event.time), ruling.text)
+            if before and before.row is None and (ruling.says is None or ruling.text):
+                self._reword_tasks(before.text, ruling.text)
 
-    def _on_lost(self, event: Event) -> None:
-        """Holds the place of an event that could not be recovered from a damaged file."""
+    def _reword_tasks(self, old: str | None, new: str | None) -> None:
+        """A text that was withdrawn or reworded is not put before anyone for a near miss."""
+        if new and old in self.offered:
+            self.offered.add(new)
+        if asked := self.open_round:
+            stale = {place: slot for place, slot in asked.waiting.items() if slot.text and slot.text == old}
+            asked.waiting |= {place: slot._replace(text=new) for place, slot in stale.items()}
 
-    def _on_rematch(self, event: Event) -> None:
-        """The text columns changed, and with them every row's key."""
-        for old_key, data in event.data["rows"].items():
-            slot = self._slot(data)
-            if example := self.examples.pop(old_key, None):
-                self.examples[data["key"]] = replace(
-                    example, key=slot.key, row=slot.row, text=slot.text, values=data.get("values")
-                )
-            if self.set_aside.pop(old_key, None):
-                self.set_aside[data["key"]] = slot
-            if old_key in self.paid:
-                self.paid[data["key"]] = self.paid.pop(old_key)
+    def _rematch(self, rows: dict[str, Item]) -> None:
+        moved = {old: replace(item, row=self._row(item)) for old, item in rows.items()}
+        for old, item in moved.items():
+            self.ballots.move(old, item)
+        slots: dict[str | None, Slot] = {old: Slot("label", new.key, new.row, new.text) for old, new in moved.items()}
         for audit in self.audits:
-            rows = event.data["rows"]
-            audit.slots = [self._slot(rows[slot.key]) if slot.key in rows else slot for slot in audit.slots]
+            audit.slots = [slots.get(slot.key, slot) for slot in audit.slots]
             audit.waiting = {place: audit.slots[place] for place in audit.waiting}
         self.given = {}
-
-
-_HANDLERS: dict[str, Callable[[History, Event], None]] = {
-    name.removeprefix("_on_"): handler for name, handler in vars(History).items() if name.startswith("_on_")
-}

@@ -6,35 +6,24 @@ import os
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
-from nbmetaal.journal.history import CHANGES, History
-from nbmetaal.journal.records import Event
-from nbmetaal.journal.store import FORMAT_VERSION, TABLE, Journal, SessionFileError, decode
+from nbmetaal.journal import codec, upgrade
+from nbmetaal.journal.events import Configured, Event
+from nbmetaal.journal.history import History
+from nbmetaal.journal.store import TABLES, SessionFile, SessionFileError
 
 LEAST_EVENT_BYTES = 32
 
 
 def salvage(path: Path) -> list[Event]:
     """Every intact event of the file, in a form that replays. The file is only read."""
-    found = _intact_events(path)
-    if not found:
+    version, found = _intact_rows(path.read_bytes())
+    events = upgrade.upgrade(list(found.values())) if version == 1 else sorted(found.values())
+    if 1 not in found:  # later settings are only changes to those of the first event
+        events = [event for event in events if not isinstance(event.fact, Configured)]
+    if not events:
         raise SessionFileError(f"Nothing of a session can be read from {path}. Restore a copy of it.")
-    events: list[Event] = []
-    changes: set[int] = set()
-    past_gap = False
-    for number in range(1, max(found) + 1):
-        past_gap |= number not in found
-        event = found.get(number, Event(number, 0.0, "lost", {}))
-        if past_gap:
-            # Rounds are known by their count, so from here on an answer stands without its round.
-            orphan = event.type == "undo" and event.data["event"] not in changes
-            if orphan or event.type in ("round", "outcome", "audit") or (event.type == "settings" and 1 not in found):
-                event = event._replace(type="lost", data={})
-            alone = {name: value for name, value in event.data.items() if name not in ("round", "audit", "slot")}
-            event = event._replace(data=alone)
-        if event.type in CHANGES:
-            changes.add(number)
-        events.append(event)
     return events
 
 
@@ -43,25 +32,29 @@ def recover(path: str | os.PathLike[str], new_path: str | os.PathLike[str]) -> i
     events, target = salvage(Path(path).expanduser()), Path(new_path).expanduser()
     if target.exists():
         raise FileExistsError(f"{target} exists already. Choose a new name for the recovered session.")
-    with closing(Journal(target)) as journal:
-        journal.append(*((event.type, event.data) for event in events), times=[event.time for event in events])
+    SessionFile(target).append([codec.encode(event) for event in events], None)
     return len(History(events).examples)
 
 
-def _intact_events(path: Path) -> dict[int, Event]:
-    most, found = path.stat().st_size // LEAST_EVENT_BYTES, {}
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+def _intact_rows(content: bytes) -> tuple[int, dict[int, Any]]:
+    """The format, and the events that can be decoded by their position."""
+    found: dict[int, Any] = {}
+    # From a copy in memory: SQLite opens a file read-only by its URI alone, and refuses that of a Windows share.
+    with closing(sqlite3.connect(":memory:")) as db:
         try:
-            # This has SQLite read a file that is shorter than its header says.
-            db.execute("PRAGMA writable_schema = ON")
+            db.deserialize(content or b"\0")
+            db.execute("PRAGMA writable_schema = ON")  # this has SQLite read a file that is shorter than it says
             (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION or (TABLE,) not in db.execute("SELECT sql FROM sqlite_master").fetchall():
-                return {}
-        except (sqlite3.Error, ValueError):
-            return {}
+            if (TABLES[version],) not in db.execute("SELECT sql FROM sqlite_master").fetchall():
+                return 0, found
+        except (sqlite3.Error, ValueError, KeyError):
+            return 0, found
         # One at a time, since a scan would stop at the first bad page.
-        for number in range(1, most):
-            with suppress(sqlite3.Error, ValueError):
-                if row := db.execute("SELECT * FROM events WHERE id = ?", (number,)).fetchone():
-                    found[number] = decode(row)
-    return found
+        for number in range(1, len(content) // LEAST_EVENT_BYTES):
+            try:
+                with suppress(sqlite3.Error, ValueError):
+                    if row := db.execute("SELECT * FROM events WHERE id = ?", (number,)).fetchone():
+                        found[number] = upgrade.decode(row) if version == 1 else codec.decode(row[1:])
+            except codec.UnknownEventError:  # a newer version's file is not damaged, and would lose by this
+                return 0, {}
+    return version, found

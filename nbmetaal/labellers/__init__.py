@@ -1,1 +1,1 @@
-"""Those who answer: their pace, their patience, and task sheets for them."""
+"""Those who answer: their prices, pace and patience, what their votes come to, and task sheets for them."""

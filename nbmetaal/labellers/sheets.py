@@ -7,23 +7,22 @@ import re
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from nbmetaal.core.rounds import Slot
 from nbmetaal.core.tasks import SKIP, Answer, Kind, Task
 from nbmetaal.files import limits
 from nbmetaal.files.numerals import MISSING
 from nbmetaal.files.writing import unguarded, write_table
 from nbmetaal.folding import fold
-from nbmetaal.journal.history import live_events
+from nbmetaal.journal.events import Event, Planned, Sampled, Voted
+from nbmetaal.labellers.desk import Desk
 from nbmetaal.pool.columns import find_columns, label_in
 from nbmetaal.pool.prepare import load
 
-if TYPE_CHECKING:
-    from nbmetaal.session.session import Session
-
-Place = tuple[int, int]  # the event that began a task's round, and the task's place in that round
+Place = tuple[int, str, int]  # the clock and identity of the event that began a task's round, and its place there
 COLUMNS = ["id", "kind", "question", "text", "answer"]
 QUESTIONS = {
     "label": "Is this an example of: {}? Answer yes, no or skip.",
@@ -54,7 +53,7 @@ class _Reply(NamedTuple):
     answer: Answer
 
 
-def write_tasks(session: Session, path: Path) -> int:
+def write_tasks(session: Desk, path: Path) -> int:
     if path.exists() and path.stat().st_size and not _may_be_replaced(session, path):
         raise ValueError(
             f"{path} exists, and is not a sheet whose answers this session already has. "
@@ -64,7 +63,7 @@ def write_tasks(session: Session, path: Path) -> int:
         raise ValueError("There are no open tasks: the budget is spent or every row is answered.")
     target = session.settings.target.rstrip(".") or "the class that is sought"
     rows = [
-        (_id(session, session.place_of(task)), task.kind, QUESTIONS[task.kind].format(target), task.text or "", "")
+        (_id(session, _place(session, task)), task.kind, QUESTIONS[task.kind].format(target), task.text or "", "")
         for task in tasks
     ]
     table = pd.DataFrame(rows, columns=COLUMNS, dtype=object)
@@ -74,12 +73,12 @@ def write_tasks(session: Session, path: Path) -> int:
     return len(tasks)
 
 
-def read_answers(session: Session, sheet: Any, by: str | None, encoding: str | None) -> Receipt:
+def read_answers(session: Desk, sheet: Any, by: str | None, encoding: str | None) -> Receipt:
     tasks = session.tasks(plan=False)
     replies, blank = _replies(session, sheet, encoding)
     receipt, written = Receipt(blank=blank), _written(session)
     # A label answers whichever open task asks about its row.
-    waiting = {_key(session, task) or session.place_of(task): task for task in tasks}
+    waiting = {_key(session, task) or _place(session, task): task for task in tasks}
     for reply in sorted(replies, key=lambda reply: (reply.key or reply.place) not in waiting):
         task = waiting.pop(reply.key or reply.place, None)
         try:
@@ -101,27 +100,44 @@ def read_answers(session: Session, sheet: Any, by: str | None, encoding: str | N
     return receipt
 
 
-def _key(session: Session, task: Task) -> str | None:
+def _key(session: Desk, task: Task) -> str | None:
     return session.pool.key(task.row) if task.kind == "label" and task.row is not None else None
 
 
-def _id(session: Session, place: Place) -> str:
+def _slots(event: Event) -> list[Slot]:
+    plan = event.fact.plan if isinstance(event.fact, Sampled) else event.fact
+    return plan.slots if isinstance(plan, Planned) else []
+
+
+def _place(session: Desk, task: Task) -> Place:
+    event = session.journal.by_uid[task.origin or ""]
+    return event.clock, event.uid, task.place
+
+
+def _places(session: Desk) -> list[Place]:
+    """Of every task that was ever planned: a sheet may come back after its round was undone."""
+    return [(event.clock, event.uid, place) for event in session.journal.events for place in range(len(_slots(event)))]
+
+
+def _id(session: Desk, place: Place) -> str:
     """The check digits fit this task alone, so a slip or another session's sheet cannot reach a wrong row."""
-    event = session.events[place[0] - 1]
-    return f"t{place[0]}-{place[1]}-{hashlib.sha256(f'{event.time!r} {place}'.encode()).hexdigest()[:8]}"
+    clock, uid, slot = place
+    digest = hashlib.sha256(f"{session.journal.by_uid[uid].time!r} {(clock, slot)}".encode())
+    return f"t{clock}-{slot}-{digest.hexdigest()[:8]}"
 
 
-def _replies(session: Session, sheet: Any, encoding: str | None) -> tuple[list[_Reply], int]:
+def _replies(session: Desk, sheet: Any, encoding: str | None) -> tuple[list[_Reply], int]:
     """The sheet's answers in the order asked, and the number of blanks. One faulty row refuses them all."""
     table = pd.DataFrame(load(sheet, encoding, names=["id", "answer"]))
     ids, answers = (table[name] for name in find_columns(table, ["id", "answer"]))
     texts = next((cells for name, cells in table.items() if fold(str(name)) == "text"), [""] * len(table))
+    places = {_id(session, place): place for place in _places(session)}
     replies: dict[Place, _Reply] = {}
     blank = 0
     for cells in zip(ids, texts, answers, strict=True):
         name, text, answer = ("" if pd.isna(cell) is True else unguarded(str(cell)).strip() for cell in cells)
         try:
-            if (reply := _reply(session, name.lower(), text, answer)) is None:
+            if (reply := _reply(session, places.get(name.lower()), text, answer)) is None:
                 blank += 1
             elif replies.setdefault(reply.place, reply) != reply:
                 raise ValueError("is there twice, with different answers. Keep one of them")
@@ -130,29 +146,28 @@ def _replies(session: Session, sheet: Any, encoding: str | None) -> tuple[list[_
     return sorted(replies.values(), key=lambda reply: reply.place), blank
 
 
-def _reply(session: Session, name: str, text: str, answer: str) -> _Reply | None:
-    match = re.fullmatch(r"t(\d+)-(\d+)-\w+", name)
-    place = (int(match[1]), int(match[2])) if match else (0, 0)
-    if not 0 < place[0] <= session.revision or name != _id(session, place):
+def _reply(session: Desk, place: Place | None, text: str, answer: str) -> _Reply | None:
+    if place is None:
         if answer:
             raise ValueError("is no task of this session. Restore the id, or open the session that wrote the sheet")
         return None
-    tasks = session.events[place[0] - 1].data["tasks"]
-    kind, asked = tasks[place[1]]["kind"], _text(session, tasks[place[1]])
+    slots = _slots(session.journal.by_uid[place[1]])
+    slot = slots[place[2]]
+    kind, asked = slot.kind, _text(session, slot)
     # A spreadsheet may garble a text's accents or signs; that is no reason to doubt the id.
     if _letters(text) and _letters(text) != _letters(asked):
-        if answer and any(_letters(text) == _letters(_text(session, task)) for task in tasks):
+        if answer and any(_letters(text) == _letters(_text(session, other)) for other in slots):
             raise ValueError("has another row's text. Were some columns sorted without the rest? Undo that")
         if kind != "label" and not answer:
             raise ValueError("has writing in the text column and none in the answer column. Move it there")
     if not answer:
         return None
-    return _Reply(place, name, kind, tasks[place[1]]["key"] if kind == "label" else None, _answer(kind, answer, asked))
+    return _Reply(place, _id(session, place), kind, slot.key if kind == "label" else None, _answer(kind, answer, asked))
 
 
-def _text(session: Session, task: dict[str, Any]) -> str:
-    row = session.pool.locate(task["key"]) if task.get("key") else None
-    return task.get("text") or ("" if row is None else session.pool.text(row))
+def _text(session: Desk, slot: Slot) -> str:
+    row = session.pool.locate(slot.key) if slot.key else None
+    return slot.text or ("" if row is None else session.pool.text(row))
 
 
 def _letters(text: str) -> str:
@@ -174,18 +189,18 @@ def _answer(kind: Kind, cell: str, text: str) -> Answer:
     return cell if label is None else label
 
 
-def _written(session: Session) -> dict[Place | None, set[str]]:
+def _written(session: Desk) -> dict[Place | None, set[str]]:
     """Texts as they were paid for, also if changed since: by their task, or under None if added unasked."""
     written: dict[Place | None, set[str]] = {None: set()}
-    for event in live_events(session.events):
-        data = event.data
-        if event.type == "answer" and data["kind"] != "label":
-            place = (session.history.rounds[data["round"]].event, data["slot"]) if "round" in data else None
-            written.setdefault(place, set()).add(fold(data["text"]))
+    for vote in (event.fact for event in session.journal.history.live):
+        if isinstance(vote, Voted) and vote.item.kind != "label":
+            asked = session.journal.by_uid.get(vote.round or "")
+            place = (asked.clock, asked.uid, vote.place or 0) if asked else None
+            written.setdefault(place, set()).add(fold(vote.item.text or ""))
     return written
 
 
-def _is_known(session: Session, reply: _Reply, written: dict[Place | None, set[str]]) -> bool:
+def _is_known(session: Desk, reply: _Reply, written: dict[Place | None, set[str]]) -> bool:
     """Whether the session has this answer. If it has another, that stands: it may be a later correction."""
     if reply.answer is SKIP:
         return False
@@ -195,17 +210,17 @@ def _is_known(session: Session, reply: _Reply, written: dict[Place | None, set[s
         if reply.place in written:
             raise ValueError(f"This task was answered with another text. To keep both, add({reply.answer!r}, ...).")
         return False
-    standing, row = session.history.examples.get(reply.key), session.pool.locate(reply.key)
+    standing, row = session.journal.history.examples.get(reply.key), session.pool.locate(reply.key)
     if standing and standing.label == reply.answer:
         return True
     if row is None:
         raise ValueError("Its row is no longer in the table.")
-    if reply.key in session.history.paid:
+    if reply.key in session.journal.history.paid:
         raise ValueError(f"Row {row} was answered otherwise. To take the sheet's word, amend({row}, {reply.answer}).")
     return False
 
 
-def _take_late(session: Session, reply: _Reply, by: str | None) -> None:
+def _take_late(session: Desk, reply: _Reply, by: str | None) -> None:
     """The round has ended without this answer, which is as good as ever."""
     if reply.key is None:
         session.add(str(reply.answer), reply.kind == "generate", by=by)
@@ -213,7 +228,7 @@ def _take_late(session: Session, reply: _Reply, by: str | None) -> None:
         session.amend(row, bool(reply.answer), by=by)
 
 
-def _may_be_replaced(session: Session, path: Path) -> bool:
+def _may_be_replaced(session: Desk, path: Path) -> bool:
     try:
         table, written = load(path), _written(session)
         if list(table.columns) not in (COLUMNS, [*COLUMNS, "guidelines"]):  # answers may stand in a column of their own

@@ -1,6 +1,6 @@
-"""The one loop, and the only writer of the journal."""
+"""The session that users hold, and the parts that it is composed of."""
 
-from nbmetaal.session.loop import SessionClosedError
+from nbmetaal.session.guard import SessionClosedError
 from nbmetaal.session.session import Session
 
 __all__ = ["Session", "SessionClosedError"]

@@ -1,117 +1,64 @@
-"""What can be taken from a session. Nothing here changes it."""
+"""The tables and scores that can be taken from a session. Nothing here changes it."""
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from nbmetaal.arrays import Bools
-from nbmetaal.files.writing import ADDED_COLUMNS, write_table
-from nbmetaal.goals.estimate import Estimate
-from nbmetaal.goals.quality import StopSignal
+from nbmetaal.files.writing import ADDED_COLUMNS
 from nbmetaal.journal import History
 from nbmetaal.learners import Model
 from nbmetaal.learners.scores import confusion_scores
-from nbmetaal.policies.experience import experience_of
 from nbmetaal.pool import Pool, TextPool, prepare
-from nbmetaal.pool.search import search
-from nbmetaal.session.loop import Loop
 
-FilePath = str | os.PathLike[str]
 LABEL_COLUMNS = ["row", "text", "label", "source", "cost"]
 _TYPES = {"row": "Int64", "label": bool, "cost": float, "seconds": float, "corrected": bool}
 
 
-class Results(Loop):
-    """The reading half of `Session`."""
+class TestSet(NamedTuple):
+    """Other rows, with their true labels."""
 
-    def search(self, query: str, limit: int | None = None) -> pd.DataFrame:
-        """Rows that hold every word of the query, with their label if they have one. Repeats show once."""
-        rows = search(self.pool, str(query))[:limit].tolist()
-        with self.lock:
-            standing = [self.history.examples.get(self.pool.key(row)) for row in rows]
-        texts = pd.array([self.pool.text(row) for row in rows], dtype=object)
-        labels = pd.array([example and example.label for example in standing], dtype="boolean")
-        return pd.DataFrame({"row": np.array(rows, dtype=int), "text": texts, "label": labels})
+    pool: Pool
+    truth: Bools
 
-    def labels(self) -> pd.DataFrame:
-        """One row for each standing answer: `row`, `text`, `label`, `source` and `cost`."""
-        return self.answers()[LABEL_COLUMNS]
-
-    def answers(self) -> pd.DataFrame:
-        """`labels()`, and for each its kind, what it was edited from, and when, how fast and by whom it was given."""
-        with self.lock:
-            return answers_table(self.history)
-
-    def skipped(self) -> pd.DataFrame:
-        """Rows that were skipped or cleared. They are not asked again; `amend` labels them."""
-        with self.lock:
-            slots = [(slot.row, slot.text) for slot in self.history.set_aside.values() if slot.row is not None]
-        return pd.DataFrame(slots, columns=["row", "text"])
-
-    def fitted(self) -> Model | None:
-        """The model of every answer so far, with its scores for the pool. None while nothing can be fitted."""
-        return self._quality().model()
-
-    def model(self) -> Any:
-        """A fitted scikit-learn estimator that takes raw input."""
-        if (fitted := self.fitted()) is None:
-            examples = self.history.trainable()
-            positives = sum(example.label for example in examples)
-            raise ValueError(
-                f"There is no model yet: {positives} positive and {len(examples) - positives} negative answers are "
-                "too few. It needs some of each. Label on, or use search() and amend(), or add() an example."
-            )
-        return fitted.estimator()
-
-    def estimate(self) -> Estimate:
-        """The present model's precision and recall on new data, and the prevalence, from the latest audit."""
-        return self._quality().estimate()
-
-    def stop_signal(self) -> StopSignal:
-        """What recent spending has bought."""
-        return self._quality().stop_signal()
-
-    def doubts(self) -> dict[int, float]:
-        """The answered rows that the model contradicts, the most strongly first, each with its probability."""
-        return self._quality().doubts()
-
-    def experience(self) -> dict[str, Any]:
-        """What the blender has learned, as a small JSON value for the next policy's `experience=`."""
-        with self.lock:
-            return experience_of(self.history.rounds)
-
-    def score(self, data: Any, truth: Any) -> dict[str, float]:
-        """The present model's F1, precision, recall and accuracy on a test set. No model flags nothing."""
-        pool, labels = self._test_set(data, truth)
-        fitted = self.fitted()
-        return confusion_scores(labels, fitted.predictions(pool) if fitted else np.zeros_like(labels))
-
-    def _test_set(self, data: Any, truth: Any) -> tuple[Pool, Bools]:
-        strings = isinstance(self.pool, TextPool) and isinstance(data, list | tuple | np.ndarray | pd.Series)
-        pool, labels = prepare(data, **({} if strings else self.pool.columns)), np.asarray(truth)
+    @classmethod
+    def like(cls, own: Pool, data: Any, truth: Any) -> TestSet:
+        """Read as the session's own rows are."""
+        strings = isinstance(own, TextPool) and isinstance(data, list | tuple | np.ndarray | pd.Series)
+        pool, labels = prepare(data, **({} if strings else own.columns)), np.asarray(truth)
         if labels.shape != (len(pool),) or not (labels.dtype == bool or np.isin(labels, (0, 1)).all()):
             raise ValueError(f"A test set needs True or False for each of its {len(pool):,} rows.")
-        return pool, labels.astype(bool)
+        return cls(pool, labels.astype(bool))
 
-    def table(self) -> pd.DataFrame:
-        """Your table with `label`, `probability` and `prediction` columns added."""
-        with self.lock:
-            return labelled_table(self.history, self.pool, self.fitted())
+    def scores(self, model: Model | None) -> dict[str, float]:
+        return confusion_scores(self.truth, model.predictions(self.pool) if model else np.zeros_like(self.truth))
 
-    def export(self, path: FilePath) -> None:
-        """Write `table()` to a file, in the format of its suffix."""
-        write_table(self.table(), Path(path).expanduser().resolve(), {"session": self.path, "input": self.pool.path})
 
-    def to_bytes(self) -> bytes:
-        """A complete copy of the session file, also for a session in memory."""
-        with self.lock:
-            self._require_open()
-            return self._journal.to_bytes()
+def estimator_of(history: History, model: Model | None) -> Any:
+    if model is None:
+        examples = history.trainable()
+        positives = sum(example.label for example in examples)
+        raise ValueError(
+            f"There is no model yet: {positives} positive and {len(examples) - positives} negative answers are "
+            "too few. It needs some of each. Label on, or use search() and amend(), or add() an example."
+        )
+    return model.estimator()
+
+
+def rows_table(history: History, pool: Pool, rows: list[int]) -> pd.DataFrame:
+    """These rows, with their label if they have one."""
+    standing = [history.examples.get(pool.key(row)) for row in rows]
+    texts = pd.array([pool.text(row) for row in rows], dtype=object)
+    labels = pd.array([example and example.label for example in standing], dtype="boolean")
+    return pd.DataFrame({"row": np.array(rows, dtype=int), "text": texts, "label": labels})
+
+
+def skipped_table(history: History) -> pd.DataFrame:
+    slots = [(slot.row, slot.text) for slot in history.set_aside.values() if slot.row is not None]
+    return pd.DataFrame(slots, columns=["row", "text"])
 
 
 def answers_table(history: History) -> pd.DataFrame:

@@ -1,35 +1,47 @@
-"""The session that users hold: opening it, running it, and changing its answers."""
+"""The session that users hold: a facade over the journal, the loop and the goal."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping
-from contextlib import ExitStack
+import warnings
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
-from weakref import WeakValueDictionary
 
-from nbmetaal.core.tasks import Kind, Oracle, Prices, as_label, as_text
-from nbmetaal.folding import fold
-from nbmetaal.goals.quality import plan_audit
-from nbmetaal.journal import History, Journal
-from nbmetaal.journal.history import stored_settings
-from nbmetaal.journal.records import CLASS_NAMES
-from nbmetaal.labellers import sheets
+import pandas as pd
+
+from nbmetaal.core.agenda import Agenda
+from nbmetaal.core.classes import Classes
+from nbmetaal.core.loop import Loop
+from nbmetaal.core.tasks import Answer, Oracle, Prices, Task
+from nbmetaal.files.writing import write_table
+from nbmetaal.goals.estimate import Estimate
+from nbmetaal.goals.quality import Quality, StopSignal
+from nbmetaal.journal import History
+from nbmetaal.journal.erasure import erased
+from nbmetaal.journal.events import Configured, stored_settings
+from nbmetaal.journal.store import file_bytes
+from nbmetaal.labellers import oracles, sheets
+from nbmetaal.labellers.labeller import Labeller
+from nbmetaal.labellers.pace import Stopwatch
+from nbmetaal.learners import Model, Trainer
 from nbmetaal.policies import Policy
+from nbmetaal.policies.experience import experience_of
 from nbmetaal.pool import TextPool
-from nbmetaal.pool.base import progress_bar
 from nbmetaal.pool.columns import Columns
-from nbmetaal.session import matching
-from nbmetaal.session.results import FilePath, Results
-from nbmetaal.session.settings import allowed_changes, resolve
-from nbmetaal.stored import name_of, require_count
+from nbmetaal.pool.search import search
+from nbmetaal.session import checks, corrections, opening, results
+from nbmetaal.session.guard import Guard, open_journal
+from nbmetaal.session.settings import OVERRIDDEN, Settings, allowed_changes
+from nbmetaal.session.undoing import Change, Undoing
+from nbmetaal.stored import name_of
 
-_OPEN: WeakValueDictionary[Path, Session] = WeakValueDictionary()
+FilePath = str | os.PathLike[str]
 
 
-class Session(Results):
+class Session:
     """Labelling one class in one table, saved answer by answer.
 
     Reopening resumes, with the stored settings wherever none are passed.
@@ -87,30 +99,113 @@ class Session(Results):
             raise ValueError(f"The second argument is the session file's name, or None; got a {type(path).__name__}.")
         if not (test is None or (isinstance(test, tuple | list) and len(test) == 2)):
             raise ValueError("test= takes a pair: (data, its true labels).")
-        with ExitStack() as on_refusal:
-            journal = Journal(None if path is None else Path(path).expanduser().resolve())
-            on_refusal.callback(journal.close)
-            stored = stored_settings(journal.events)
-            options = {"text": text, "features": features, "embeddings": embeddings, "encoding": encoding}
-            pool = matching.open_pool(data, stored, labels, sheet=sheet, **options)
-            history = History(journal.events, pool.locate)
-            settings = resolve(stored, passed, history.spent, allowed)
-            entries = matching.match_table(history, pool, text is not None or features is not None, allowed)
-            entries += matching.known_labels(history, pool, labels, rematched=bool(entries))
-            super().__init__(pool, journal, history, settings)
-            self._by, self._test = by, self._test_set(*test) if test else None
-            pool.root.may_cache |= self.path is not None
-            settings.learner.prepare(pool)
-            described = settings.described() | matching.pool_settings(pool)
-            if changed := {name: value for name, value in described.items() if stored.get(name, ...) != value}:
-                entries.insert(0, ("settings", changed))
-            if entries:
-                self._record(*entries)
-            on_refusal.pop_all()
-        if self.path:
-            if earlier := _OPEN.get(self.path):
-                earlier._close("This session was opened again, and the newer one has taken over. Use that one.")
-            _OPEN[self.path] = self
+        self.path = None if path is None else _resolved(path)
+        self.journal = open_journal(self.path)
+        options = {"text": text, "features": features, "embeddings": embeddings, "encoding": encoding, "sheet": sheet}
+        self.pool = opening.open_pool(data, stored_settings(self.journal.events), labels, **options)
+        self.pool.root.may_cache |= self.path is not None
+        self._by, self._limit = by, budget if minutes is None else minutes
+        self._test = results.TestSet.like(self.pool, *test) if test else None
+        named_columns = text is not None or features is not None
+        self.settings = opening.begin(self.journal, self.pool, passed, labels, named_columns, allowed)
+        self._stored = self.history.settings
+        self._loop = self._new_loop(Trainer(self.settings.learner, self.pool, self.settings.target, self.settings.seed))
+        self._undoing, self._stopwatch = Undoing(self.journal, self.pool, by), Stopwatch()
+        self._guard = Guard(self.journal, self._follow_settings)
+        self.lock = self._guard.lock  # hold it to read `history` from another thread
+
+    def _new_loop(self, trainer: Trainer) -> Loop:
+        settings = self.settings
+        can_write = isinstance(self.pool, TextPool)
+        prices = settings.prices if can_write else replace(settings.prices, generate=None, negate=None)
+        agenda = Agenda(self.journal, self.pool, Labeller(self._by, prices, settings.clock), settings.budget)
+        classes, test = Classes.single(settings.target), self._test.scores if self._test else None
+        return Loop(self.journal, agenda, classes, settings.goal, settings.policy, trainer, test)
+
+    def _follow_settings(self) -> None:
+        """The journal's settings hold, whichever kernel changed them."""
+        if (stored := self.history.settings) is self._stored:
+            return
+        changes = {name: value for name, value in stored.items() if value != self._stored.get(name)}
+        self._stored, trainer = stored, self._loop.trainer
+        try:
+            if "columns" in changes:
+                raise ValueError("It reads other columns now. Open it again to go on.")
+            self.settings = settings = self.settings.following(changes)
+        except ValueError as error:
+            self._guard.close(f"Another kernel has changed this session. {error}")
+            return
+        if changes.keys() & {"learner", "target", "seed"}:
+            trainer = Trainer(settings.learner, self.pool, settings.target, settings.seed)
+        self._loop = self._new_loop(trainer)
+
+    # How things stand
+
+    @property
+    def history(self) -> History:
+        """Everything that has happened and still stands, as of the last call."""
+        return self.journal.history
+
+    @property
+    def spent(self) -> float:
+        with self._guard.reading():
+            return self.history.spent
+
+    @property
+    def prices(self) -> Prices:
+        """What each kind of task costs now. Writing is off unless the input is text."""
+        return self._loop.agenda.terms.prices
+
+    @property
+    def revision(self) -> int:
+        """A number that grows with every change, undo included."""
+        return len(self.journal.events)
+
+    @property
+    def closed(self) -> str | None:
+        """Why it takes no more answers, once that is so."""
+        return self._guard.closed
+
+    @property
+    def latest_model(self) -> Model | None:
+        """Whichever model was fitted last. It never waits, so it suits display but no decision."""
+        return self._loop.trainer.latest
+
+    def watch(self, callback: Callable[[], None]) -> Callable[[], None]:
+        """Call back, with the lock held, after every change and on closing. Returns a function that stops it."""
+        self._guard.watchers.append(callback)
+        return partial(self._guard.watchers.remove, callback)
+
+    def refresh(self) -> None:
+        """Take what other kernels have written, and give the file whatever it has lost."""
+        self._guard.save()
+
+    # Asking and telling
+
+    def ask(self) -> Task | None:
+        """The pending task, or None when finished. Asking twice changes nothing."""
+        with self.lock:
+            task = self._guard.change(lambda: next(checks.ask(self._loop), None))
+            self._stopwatch.show(task)
+            return task
+
+    def tasks(self, *, plan: bool = True) -> list[Task]:
+        """All open tasks of the present round that the budget covers. They can be told in any order.
+
+        With `plan=False` there are none between two rounds.
+        """
+        waiting = self._guard.change(lambda: list(checks.ask(self._loop) if plan else self._loop.agenda.tasks()))
+        return [replace(task, any_order=True) for task in waiting]
+
+    def tell(self, task: Task, answer: Answer, *, seconds: float | None = None, by: str | None = None) -> None:
+        """Answer with a bool for a label, a string for a written example, or `SKIP`.
+
+        The answer is on disk when this returns. For a task from `ask`, `seconds` defaults to the time since then.
+        """
+        if not isinstance(task, Task):
+            raise ValueError(f"tell takes the task that ask returned, then the answer; got {task!r}.")
+        taken = self._stopwatch.seconds(task, seconds)
+        self._guard.change(lambda: self._loop.tell(task, answer, taken, by))
 
     def run(
         self,
@@ -125,128 +220,169 @@ class Session(Results):
 
         It stops sooner after this many `tasks` or `rounds`, or once the spending has reached `until`.
         """
-        told = finished_rounds = 0
-        if not callable(oracle):
-            raise ValueError(f"An oracle is a function from a task to its answer; got a {type(oracle).__name__}.")
-        total = self.settings.budget and max(self.settings.budget, self.spent)
-        shape = "{l_bar}{bar}| {n:.2f} of {total:.2f} [{elapsed}]" if total else "{desc}: {n:.2f} [{elapsed}]"
-        with progress_bar(desc="Spent", total=total, initial=self.spent, bar_format=shape, disable=not progress) as bar:
-            while told != tasks and finished_rounds != rounds and (until is None or self.spent < until):
-                if (task := self.ask()) is None:
-                    break
-                try:
-                    answer = oracle(task)
-                except Exception as error:
-                    error.add_note(f"The oracle raised this on {task}. Earlier answers are saved; run again to go on.")
-                    raise
-                self.tell(task, answer)
-                told += 1
-                finished_rounds += rounds is not None and self._current_round() is None
-                bar.update(self.spent - bar.n)
-        return told
+        return oracles.run(self, oracle, oracles.Limits(tasks, rounds, until), progress)
+
+    def is_between_rounds(self) -> bool:
+        """Whether the next `ask` must decide a new round."""
+        with self.lock:
+            return self._loop.agenda.current() is None
+
+    def prepare_ahead(self) -> None:
+        """Fit now what the end of this round will need, if its answers are in. Meant for a background thread.
+
+        It fills a cache and no more, so the run is the same whether or when it is called.
+        """
+        with self.lock:
+            current = None if self.closed else self._loop.agenda.current()
+            if current and current.is_sample:
+                work: Callable[[], object] = checks.quality_of(self._loop).unseen_flags
+            elif current and len(current.responses) >= len(current.slots) - current.lag:
+                work = partial(self._loop.trainer.fit, self._loop.state().training)
+            else:
+                return
+        work()
+
+    def write_tasks(self, path: FilePath) -> int:
+        """Write `tasks()` to a sheet for someone else to fill in, and return their number."""
+        with self._guard.reading():
+            return sheets.write_tasks(self, _resolved(path))
+
+    def read_answers(self, sheet: Any, *, by: str | None = None, encoding: str | None = None) -> sheets.Receipt:
+        """Take the answers from a sheet's file or DataFrame: in any order, in part, late, or again."""
+        with self._guard.reading():
+            return sheets.read_answers(self, sheet, by, encoding)
+
+    # Changing answers and terms
 
     def undo(self) -> bool:
         """Take back the last answer, skip, correction or audit, with its cost. False if there is none."""
+        self._stopwatch.show(None)
+        return self._guard.change(self._undoing.undo)
+
+    def redo(self) -> bool:
+        """Bring back what was last undone. False if there is none, or if anything else has happened since."""
+        return self._guard.change(self._undoing.redo)
+
+    def undoable(self) -> Change | None:
+        """What `undo` would take back."""
         with self.lock:
-            self._require_open()
-            if not self.history.changes:
-                return False
-            self._record(("undo", {"event": self.history.changes[-1]}))
-            return True
+            return self._undoing.undoable()
 
-    def amend(self, row: int | str, answer: bool | str | None, *, by: str | None = None) -> None:
-        """Set, correct or (with None) clear a row's label. Only its first label is paid for.
+    def redoable(self) -> Change | None:
+        """What `redo` would bring back."""
+        with self.lock:
+            return self._undoing.redoable()
 
-        For a written example, or an answer whose row is gone, pass its text as `row`, and a
-        label, a better text, or None to withdraw it.
+    def amend(
+        self, row: int | str, answer: bool | str | None, *, text: str | None = None, by: str | None = None
+    ) -> bool:
+        """Set, correct or (with None) clear a row's label, and return whether that changed anything.
+
+        Only its first label is paid for. For a written example, or an answer whose row is gone, pass
+        its text as `row`, and a label, a better text, or None to withdraw it. `text` rewords it along with a label.
         """
-        with self.lock:
-            if isinstance(row, str):
-                self._amend_written(row, answer, by or self._by)
-                return
-            row = matching.checked_row(self.pool, row)
-            if not self.pool.askable[self.pool.first[row]]:
-                raise ValueError(f"Row {row} is blank, so it cannot have a label.")
-            key, label = self.pool.key(row), None if answer is None else as_label(answer)
-            standing = self.history.examples.get(key)
-            data = {"class": CLASS_NAMES[label], "by": by or self._by}
-            if standing and standing.label != label:
-                self._record(("amend", data | {"examples": [key]}))
-            elif not standing and label is not None:
-                cost = 0.0 if key in self.history.paid else self._charge("label")
-                self._record(("answer", data | matching.row_facts(self.pool, row) | {"source": "amend", "cost": cost}))
-
-    def _amend_written(self, text: str, answer: bool | str | None, by: str | None) -> None:
-        written = [example for example in self.history.examples.values() if example.row is None]
-        copies = [example for example in written if fold(example.text or "") == fold(text)]
-        if not copies:
-            raise ValueError(f"No written example reads {text!r}. For a row of the data, pass its position.")
-        data: dict[str, Any] = {"examples": [example.key or example.id for example in copies], "by": by}
-        if isinstance(answer, str):
-            data |= {"class": CLASS_NAMES[copies[-1].label], "text": as_text(answer)}
-        else:
-            data["class"] = CLASS_NAMES[None if answer is None else as_label(answer)]
-        self._record(("amend", data))
+        if isinstance(row, str):
+            return self._guard.change(lambda: corrections.amend_text(self._loop, row, answer, text, by or self._by))
+        if text is not None:
+            raise ValueError("Only a written example can be given another text. A row's text is the table's.")
+        return self._guard.change(lambda: corrections.amend_row(self._loop, row, answer, by or self._by))
 
     def add(self, text: str, positive: bool = True, *, by: str | None = None) -> None:
         """Contribute an example unasked. A positive costs the price to generate, a negative that to negate."""
-        if not isinstance(self.pool, TextPool):
-            raise ValueError("Examples can be written only for text. To label a row of the data, use amend.")
-        label = as_label(positive)
-        kind: Kind = "generate" if label else "negate"
-        data = {"kind": kind, "text": as_text(text), "class": CLASS_NAMES[label], "by": by or self._by}
-        with self.lock:
-            self._record(("answer", data | {"source": "add", "cost": self._charge(kind)}))
-
-    def _charge(self, kind: Kind) -> float:
-        price = self.prices.of(kind)
-        if price is None:
-            raise ValueError(f"Tasks of the kind {kind!r} are turned off. Give them a price in prices= to use them.")
-        self._require_budget(price)
-        return price
+        self._guard.change(lambda: corrections.add(self._loop, text, positive, by or self._by))
 
     def set_budget(self, budget: float | None) -> None:
         """Change the limit from now on, in money or minutes as before. None lifts it."""
-        with self.lock:
-            settings = replace(self.settings, budget=budget)
-            self._record(("settings", {"budget": settings.budget}))
-            self.settings = settings
-            self._notify()
+        changes = {"budget": Settings(budget=budget).budget}
+        if self._limit is not None:
+            changes[OVERRIDDEN] = float(self._limit)
+        self._guard.change(lambda: self.journal.append(Configured(changes), by=self._by))
 
     def audit(self, n: int) -> None:
         """Make the next `n` tasks check questions, or as many as the budget and the rows allow.
 
         They are paid labels, drawn with known probabilities and kept out of training until the next audit.
         """
-        require_count("The number of check questions", n)
-        with self.lock:
-            state = self._state()
-            self._charge("label")
-            if not state.open.any():
-                raise ValueError("No row is left to check. estimate() already has all the evidence that there is.")
-            plan = plan_audit(state, self.fitted(), int(min(n, state.affordable("label"))), len(self.history.audits))
-            self._record(("audit", self._round_data("audit", plan, state)))
+        self._guard.change(lambda: checks.begin(self._loop, n))
 
-    def write_tasks(self, path: FilePath) -> int:
-        """Write `tasks()` to a sheet for someone else to fill in, and return their number."""
-        with self.lock:
-            return sheets.write_tasks(self, Path(path).expanduser().resolve())
+    # Results
 
-    def read_answers(self, sheet: Any, *, by: str | None = None, encoding: str | None = None) -> sheets.Receipt:
-        """Take the answers from a sheet's file or DataFrame: in any order, in part, late, or again."""
+    def search(self, query: str, limit: int | None = None) -> pd.DataFrame:
+        """Rows that hold every word of the query, with their label if they have one. Repeats show once."""
+        rows = search(self.pool, str(query))[:limit].tolist()
+        with self._guard.reading():
+            return results.rows_table(self.history, self.pool, rows)
+
+    def labels(self) -> pd.DataFrame:
+        """One row for each standing answer: `row`, `text`, `label`, `source` and `cost`."""
+        return self.answers()[results.LABEL_COLUMNS]
+
+    def answers(self) -> pd.DataFrame:
+        """`labels()`, and for each its kind, what it was edited from, and when, how fast and by whom it was given."""
+        with self._guard.reading():
+            return results.answers_table(self.history)
+
+    def skipped(self) -> pd.DataFrame:
+        """Rows that were skipped or cleared. They are not asked again; `amend` labels them."""
+        with self._guard.reading():
+            return results.skipped_table(self.history)
+
+    def _quality(self) -> Quality:
+        with self._guard.reading():
+            return checks.quality_of(self._loop)
+
+    def fitted(self) -> Model | None:
+        """The model of every answer so far, with its scores for the pool. None while nothing can be fitted."""
+        return self._quality().model()
+
+    def model(self) -> Any:
+        """A fitted scikit-learn estimator that takes raw input."""
+        model = self.fitted()
+        return results.estimator_of(self.history, model)
+
+    def estimate(self) -> Estimate:
+        """The present model's precision and recall on new data, and the prevalence, from the latest audit."""
+        return self._quality().estimate()
+
+    def stop_signal(self) -> StopSignal:
+        """Whether spending more is likely to serve the goal."""
+        return self.settings.goal.stop_signal(self._quality())
+
+    def doubts(self) -> dict[int, float]:
+        """The answered rows that the model contradicts, the most strongly first, each with its probability."""
+        return self._quality().doubts()
+
+    def experience(self) -> dict[str, Any]:
+        """What the blender has learned, as a small JSON value for the next policy's `experience=`."""
+        with self._guard.reading():
+            return experience_of(self.history.rounds)
+
+    def score(self, data: Any, truth: Any) -> dict[str, float]:
+        """The present model's F1, precision, recall and accuracy on a test set. No model flags nothing."""
+        return results.TestSet.like(self.pool, data, truth).scores(self.fitted())
+
+    def table(self) -> pd.DataFrame:
+        """Your table with `label`, `probability` and `prediction` columns added."""
         with self.lock:
-            return sheets.read_answers(self, sheet, by, encoding)
+            model = self.fitted()
+            return results.labelled_table(self.history, self.pool, model)
+
+    def export(self, path: FilePath) -> None:
+        """Write `table()` to a file, in the format of its suffix."""
+        write_table(self.table(), _resolved(path), {"session": self.path, "input": self.pool.path})
+
+    def to_bytes(self) -> bytes:
+        """A copy of the session file, without any text that was undone, withdrawn or reworded."""
+        with self._guard.reading():
+            return file_bytes(erased(self.history))
+
+    # Closing
 
     def close(self) -> None:
-        """Release the file. Labels and the model can still be read."""
-        self._close("This session is closed. Open it again to go on.")
-
-    def _close(self, reason: str) -> None:
-        with self.lock:
-            if not self.closed:
-                self.closed = reason
-                self._journal.close()
-                self._notify()
+        """Take no more answers. Labels and the model can still be read."""
+        if not self._guard.save():
+            warnings.warn(f"{self.path} may lack answers, and cannot be written. to_bytes() has them.", stacklevel=2)
+        self._guard.close("This session is closed. Open it again to go on.")
 
     def __enter__(self) -> Self:
         return self
@@ -255,9 +391,13 @@ class Session(Results):
         self.close()
 
     def __repr__(self) -> str:
-        examples, budget = self.history.examples.values(), self.settings.budget
+        spent, examples, budget = self.spent, self.history.examples.values(), self.settings.budget
         return (
             f"<Session {self.path.name if self.path else 'in memory'}: {name_of(self.settings.policy)} on "
             f"{len(self.pool):,} rows, {len(examples):,} answers, {sum(example.label for example in examples):,} "
-            f"positive, spent {self.spent:g}{'' if budget is None else f' of {budget:g}'}>"
+            f"positive, spent {spent:g}{'' if budget is None else f' of {budget:g}'}>"
         )
+
+
+def _resolved(path: FilePath) -> Path:
+    return Path(path).expanduser().resolve()

@@ -5,12 +5,15 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
+from nbmetaal.core.goal import Goal
 from nbmetaal.core.tasks import Prices
 from nbmetaal.folding import fold
+from nbmetaal.goals.best import BestClassifier
 from nbmetaal.learners import Classifier, Default, Learner
 from nbmetaal.policies import Auto, Policy
 from nbmetaal.stored import NotStoredError, describe, rebuild
@@ -26,6 +29,7 @@ class Settings:
     policy: Policy = dataclasses.field(default_factory=Auto)
     learner: Learner = dataclasses.field(default_factory=Default)
     seed: int = 0
+    goal: Goal = dataclasses.field(default_factory=BestClassifier)
 
     def __post_init__(self) -> None:
         expected = {
@@ -46,12 +50,15 @@ class Settings:
         if not isinstance(self.learner, Learner):
             object.__setattr__(self, "learner", Classifier(self.learner))
 
-    def described(self) -> dict[str, Any]:
-        described = {field.name: describe(getattr(self, field.name)) for field in dataclasses.fields(self)}
-        return described | {"prices": dataclasses.asdict(self.prices)}
+    def following(self, changes: dict[str, Any]) -> Settings:
+        """With these changes from the journal."""
+        return dataclasses.replace(self, **{name: _restore(name, changes[name]) for name in NAMES if name in changes})
 
 
+NAMES = [field.name for field in dataclasses.fields(Settings)]
 CHANGEABLE = ("target", "text", "features", "table", "embeddings")
+# Stored by `set_budget`: the limit in the cell that opened the session, which running that cell again must not restore.
+OVERRIDDEN = "overridden_budget"
 
 
 def allowed_changes(allow_change: object) -> list[Any]:
@@ -61,7 +68,10 @@ def allowed_changes(allow_change: object) -> list[Any]:
     return allowed
 
 
-def resolve(stored: dict[str, Any], passed: dict[str, Any], spent: float, allowed: Collection[str]) -> Settings:
+def resolve(
+    stored: dict[str, Any], passed: dict[str, Any], spent: float, allowed: Collection[str]
+) -> tuple[Settings, dict[str, Any]]:
+    """The settings, and what must be journalled of them."""
     passed = {name: value for name, value in passed.items() if value is not None}
     if "minutes" in passed and "budget" in passed:
         raise ValueError("Pass budget= in money or minutes= in time, not both.")
@@ -69,7 +79,10 @@ def resolve(stored: dict[str, Any], passed: dict[str, Any], spent: float, allowe
         passed |= {"budget": passed.pop("minutes"), "clock": True}
     elif "budget" in passed:
         passed["clock"] = False
-    kept = [field.name for field in dataclasses.fields(Settings) if field.name in stored.keys() - passed.keys()]
+    overridden = stored.get(OVERRIDDEN) if "budget" in passed else None
+    if overridden is not None and (overridden, stored["clock"]) == (passed["budget"], passed["clock"]):
+        del passed["budget"]
+    kept = [name for name in NAMES if name in stored.keys() - passed.keys()]
     settings = Settings(**passed, **{name: _restore(name, stored[name]) for name in kept})
     if spent and settings.clock != stored.get("clock", settings.clock):
         unit, argument = ("minutes", "minutes=") if stored["clock"] else ("money", "budget=")
@@ -79,7 +92,22 @@ def resolve(stored: dict[str, Any], passed: dict[str, Any], spent: float, allowe
             f"This session's target is {stored['target']!r}, not {settings.target!r}. Use a new file for "
             'another class, or pass allow_change="target" if it is the same class in other words.'
         )
-    return settings
+    described = {name: _describe(name, getattr(settings, name)) for name in (passed if stored else NAMES)}
+    changes = {name: value for name, value in described.items() if not stored or value != _as_of_today(name, stored)}
+    if overridden is not None and "budget" in passed:
+        changes[OVERRIDDEN] = None
+    return settings, changes
+
+
+def _describe(name: str, value: Any) -> Any:
+    return dataclasses.asdict(value) if name == "prices" else describe(value)
+
+
+def _as_of_today(name: str, stored: dict[str, Any]) -> Any:
+    """A stored setting as this version would describe it: a class may have gained a field since."""
+    with suppress(ValueError):
+        return _describe(name, _restore(name, stored[name]) if name in stored else getattr(Settings(), name))
+    return stored[name]
 
 
 def _restore(name: str, description: Any) -> Any:

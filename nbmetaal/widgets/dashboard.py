@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import time
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 
-from nbmetaal.journal import History, Journal
+from nbmetaal.journal import History, read_history
 from nbmetaal.session import Session
 from nbmetaal.widgets.charts import charts
 from nbmetaal.widgets.live import LiveFigure
@@ -29,7 +29,7 @@ class Dashboard(LiveFigure):
                 self._due = time.monotonic() + PUSH_EVERY
                 self._unwatch = session.watch(self._on_change)
         elif isinstance(session, str | os.PathLike):
-            history = _read(Path(session).expanduser())
+            history = read_history(Path(session).expanduser())
             super().__init__(lambda: charts(history), nullcontext(), _unit(history))
         else:
             raise ValueError(f"A dashboard needs a session or its file's path; got a {type(session).__name__}.")
@@ -49,13 +49,6 @@ class Dashboard(LiveFigure):
         if unwatch := self.__dict__.pop("_unwatch", None):
             unwatch()
         super().close()
-
-
-def _read(path: Path) -> History:
-    if not path.is_file():
-        raise FileNotFoundError(f"There is no session file at {path}.")
-    with closing(Journal(path)) as journal:
-        return History(journal.events)
 
 
 def _unit(history: History) -> str:

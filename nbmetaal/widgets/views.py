@@ -33,7 +33,7 @@ def tally(session: Session) -> Json:
         "positives": sum(example.label for example in examples),
         "spent": session.spent,
         "budget": session.settings.budget,
-        "undoable": bool(session.history.changes),
+        "undoable": session.undoable() is not None,
     }
 
 

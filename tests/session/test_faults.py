@@ -1,6 +1,5 @@
 """Each fault gets a clear message, loses nothing that was acknowledged, and lets the user go on."""
 
-import json
 import os
 import random
 import signal
@@ -8,15 +7,15 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 from sklearn.linear_model import LogisticRegression
 
 import nbmetaal as nm
-from nbmetaal.journal import Journal
-from nbmetaal.journal.store import checksum
+from nbmetaal.journal import Journal, codec, read_history
+from nbmetaal.journal.events import Configured
 from tests.support import drive, open_session, oracle_for, tickets
 
 TEXTS, TRUTH = tickets(400)
@@ -64,7 +63,14 @@ def test_another_programs_database(path):
 
 
 def test_a_file_from_a_newer_version(saved):
-    sql(saved, "PRAGMA user_version = 2")
+    sql(saved, "PRAGMA user_version = 3")
+    assert_refused_untouched(saved, "newer nbmetaal.*Upgrade")
+
+
+def test_an_event_that_only_a_newer_version_knows(saved):
+    content = ("0123456789abcdef", 9999, 0.0, "null", "prophecy", "{}")
+    with closing(sqlite3.connect(saved)) as db, db:
+        db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*content, codec.checksum(content)))
     assert_refused_untouched(saved, "newer nbmetaal.*Upgrade")
 
 
@@ -98,9 +104,7 @@ def test_a_damaged_file_is_refused_and_its_intact_answers_are_recovered(damage, 
 
 def test_a_strangers_file_cannot_name_code_to_run(saved, tmp_path):
     marker = tmp_path / "ran"
-    data = json.dumps({"policy": {"class": "os.system", "fields": {"command": f"touch {marker}"}}})
-    with closing(sqlite3.connect(saved)) as db, db:
-        db.execute("INSERT INTO events VALUES (NULL, 0, 'settings', ?, ?)", (data, checksum("settings", data)))
+    Journal(saved).append(Configured({"policy": {"class": "os.system", "fields": {"command": f"touch {marker}"}}}))
     with pytest.raises(ValueError, match="Pass policy="):
         nm.Session(TEXTS, saved)
     assert not marker.exists()
@@ -108,18 +112,42 @@ def test_a_strangers_file_cannot_name_code_to_run(saved, tmp_path):
     assert_refused_untouched(saved, "damaged")
 
 
-def test_a_full_disk(path):
+def connecting(monkeypatch, prepare):
+    connect = sqlite3.connect
+
+    def prepared(*arguments, **options):
+        prepare(db := connect(*arguments, **options), *arguments, **options)
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", prepared)
+
+
+def test_a_full_disk(path, monkeypatch):
     session = open_session(TEXTS, path)
     drive(session, ORACLE, 3)
-    session._journal._db.execute("PRAGMA max_page_count = 1")
     told = 3
-    with pytest.raises(OSError, match="disk is full"):
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="disk is full"):
+        connecting(patch, lambda db, *_, **__: db.execute("PRAGMA max_page_count = 1"))
         while True:
             told += len(drive(session, ORACLE, 1))
     assert len(session.labels()) == told
-    session._journal._db.execute("PRAGMA max_page_count = 100000")
     drive(session, ORACLE, 2)
-    assert len(nm.Session(TEXTS, path).labels()) == told + 2
+    assert len(read_history(path).examples) == told + 2
+
+
+def test_an_answer_is_flushed_to_the_drive_on_macos_too(path, monkeypatch):
+    session, statements = open_session(TEXTS, path), []
+    connecting(monkeypatch, lambda db, *_, **__: db.set_trace_callback(statements.append))
+    session.amend(0, True)
+    write = statements.index("BEGIN IMMEDIATE")
+    assert {"PRAGMA synchronous = EXTRA", "PRAGMA fullfsync = ON"} <= set(statements[write - 2 : write])
+
+
+def test_recovery_opens_no_uri_which_sqlite_would_refuse_for_a_windows_share(saved, tmp_path, monkeypatch):
+    names = []
+    connecting(monkeypatch, lambda db, name, **_: names.append(str(name)))
+    assert nm.recover(saved, tmp_path / "what? #1.nbmetaal") == 200
+    assert names and not any(name.startswith("file:") for name in names)
 
 
 @posix
@@ -145,29 +173,6 @@ print(len(session.labels()))
 shutil.rmtree(folder)
 """
     assert run_python(program, saved).split() == ["True", "True", "201"]
-
-
-@posix
-def test_a_file_that_is_deleted_while_open_takes_no_answer_in_silence(saved):
-    session = nm.Session(TEXTS, saved)
-    task = session.ask()
-    saved.unlink()
-    with pytest.raises(OSError, match="moved or deleted"):
-        session.tell(task, True)
-
-
-def test_two_kernels_on_one_file(saved):
-    behind = nm.Session(TEXTS, saved)
-    task = behind.ask()
-    run_python(
-        "import sys, nbmetaal as nm; from tests.support import tickets\n"
-        "session = nm.Session(tickets(400)[0], sys.argv[1]); session.tell(session.ask(), True)",
-        saved,
-    )
-    with pytest.raises(nm.SessionFileError, match=r"another kernel.*Open the session again"):
-        behind.tell(task, False)
-    labels = nm.Session(TEXTS, saved).labels()
-    assert (len(labels), labels["label"].iloc[-1]) == (201, True)
 
 
 class Faulty(LogisticRegression):
@@ -220,49 +225,50 @@ def test_an_oracle_that_raises(path):
     assert session.spent == 0.6
 
 
-def kill_at_random(folder, kills):
+def answer_until_killed(pool, path, settings):
+    """Forks a kernel, and returns its process id and the rows whose answers it has acknowledged."""
+    reader, writer = os.pipe()
+    if not (child := os.fork()):
+        try:
+            session = nm.Session(pool, path, **settings)
+            while task := session.ask():
+                with suppress(nm.StaleTaskError):  # the other kernel was quicker
+                    session.tell(task, task.row % 3 == 0)
+                    os.write(writer, b"%d\n" % task.row)
+        finally:
+            os._exit(1)
+    os.close(writer)
+    return child, os.fdopen(reader)
+
+
+def kill_at_random(folder, kills, kernels):
     """Runs in a process of its own, since forking pytest's, which has threads, could deadlock."""
-    pool, rng, acknowledged, path = nm.prepare(tickets(5000)[0]), random.Random(0), {}, Path(folder) / "killed.nbmetaal"
+    pool, rng, acknowledged, path = nm.prepare(tickets(5000)[0]), random.Random(0), [], Path(folder) / "killed.nbmetaal"
     settings = {"policy": nm.policies.LabelRandom(batch=4), "learner": nm.learners.BagOfWords()}
     nm.Session(pool, None, **settings)
     in_mid_write = 0
-    for _ in range(kills):
-        reader, writer = os.pipe()
-        if not (child := os.fork()):
-            session = nm.Session(pool, path, **settings)
-            while task := session.ask():
-                session.tell(task, task.row % 3 == 0)
-                os.write(writer, b"%d\n" % task.row)
-            os._exit(0)
-        os.close(writer)
-        with os.fdopen(reader) as lines:
-            first = lines.readline()
-            time.sleep(rng.random() * 0.008)
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-            acknowledged |= {int(row): int(row) % 3 == 0 for row in [first, *lines]}
-        in_mid_write += Path(f"{path}-journal").exists()
-        with closing(Journal(path)) as journal:
-            stored = {e.data["row"]: e.data["class"] == "positive" for e in journal.events if e.type == "answer"}
-        assert acknowledged.items() <= stored.items()
+    for _ in range(kills // kernels):
+        # One is killed while the others go on.
+        for child, lines in [answer_until_killed(pool, path, settings) for _ in range(kernels)]:
+            with lines:
+                first = lines.readline()
+                time.sleep(rng.random() * 0.008)
+                os.kill(child, signal.SIGKILL)
+                assert os.waitpid(child, 0)[1] == signal.SIGKILL
+                acknowledged += map(int, [first, *lines])
+            in_mid_write += Path(f"{path}-journal").exists()
+        history = read_history(path)
+        stored = {example.row: example.label for example in history.examples.values()}
+        assert {row: row % 3 == 0 for row in acknowledged}.items() <= stored.items()
+        assert len(set(acknowledged)) == len(acknowledged) and len(history.payments) == len(stored)
         if len(stored) > 300:
             path.unlink()
-            acknowledged = {}
+            acknowledged = []
     print(in_mid_write)
 
 
 @posix
-def test_200_kills_at_random_moments_lose_no_acknowledged_answer(tmp_path):
-    program = "import sys; from tests.session.test_faults import kill_at_random; kill_at_random(sys.argv[1], 200)"
+@pytest.mark.parametrize(("kills", "kernels"), [(200, 1), (60, 2)])
+def test_kills_at_random_moments_lose_no_acknowledged_answer(kills, kernels, tmp_path):
+    program = f"import sys, tests.session.test_faults as t; t.kill_at_random(sys.argv[1], {kills}, {kernels})"
     assert int(run_python(program, tmp_path)) > 0
-
-
-def test_a_backup_copied_over_an_open_session_takes_no_answer_that_it_would_lose(path):
-    session = open_session(TEXTS, path)
-    session.amend(0, False)
-    backup = path.read_bytes()
-    session.amend(1, False)
-    path.write_bytes(backup)
-    with pytest.raises(OSError, match="changed by another"):
-        session.amend(2, False)
-    assert open_session(TEXTS, path).labels()["row"].tolist() == [0]

@@ -135,7 +135,9 @@ def test_a_written_example_can_be_repeated_corrected_and_withdrawn():
     session.amend("stolen card", None)
     assert (session.labels().empty, session.spent) == (True, 0.3)
     with pytest.raises(ValueError, match="No written example"):
-        session.amend("stolen card", True)
+        session.amend("stlen card", True)
+    session.amend("stolen card", True)
+    assert (session.labels()["text"].tolist(), session.spent) == (["stolen card"] * 2, 0.3)
 
 
 @pytest.mark.parametrize("row", [-1, 120, 1.5, True, None])

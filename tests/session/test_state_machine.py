@@ -1,7 +1,9 @@
-"""Any sequence of changes leaves a session in step with a plain model of it."""
+"""Any sequence of changes, by either of two kernels on one file, leaves a session in step with a plain model."""
 
 import tempfile
+import warnings
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import seed, settings
@@ -9,7 +11,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 import nbmetaal as nm
-from tests.support import TARGET, tickets
+from nbmetaal.journal import read_history
+from tests.support import TARGET, in_another_kernel, tickets
 
 TEXTS, _ = tickets(25)
 BUDGET_CENTS, CENTS = 150, {"label": 3, "generate": 15, "negate": 10}
@@ -20,17 +23,21 @@ POLICIES = [nm.policies.Auto(), nm.policies.MBCB(batch=2), nm.policies.GenModify
 class SessionMachine(RuleBasedStateMachine):
     @initialize(policy=st.sampled_from(POLICIES))
     def start(self, policy):
-        self.folder, self.texts = tempfile.TemporaryDirectory(), TEXTS
-        self.path = Path(self.folder.name) / "machine.nbmetaal"
+        self.folder = tempfile.TemporaryDirectory()
+        self.path = Path(self.folder.name).resolve() / "machine.nbmetaal"
         self.session = nm.Session(TEXTS, self.path, policy=policy, budget=BUDGET_CENTS / 100, target=TARGET)
+        self.other = in_another_kernel(TEXTS, self.path)
+        self.backup = self.path.read_bytes()
         # One entry for each change that stands: (labels by text, texts paid for, cents spent).
         self.states = [({}, frozenset(), 0)]
+        self.undone = []
         self.written = 0
 
     def change(self, text=None, label=None, cents=0):
         labels, paid, spent = self.states[-1]
         labels = {key: value for key, value in (labels | {text: label}).items() if value is not None}
         self.states.append((labels, paid | {text}, spent + cents))
+        self.undone = []
 
     def new_text(self):
         self.written += 1
@@ -57,7 +64,40 @@ class SessionMachine(RuleBasedStateMachine):
     @rule()
     def undo(self):
         assert self.session.undo() == (len(self.states) > 1)
-        self.states = self.states[:-1] or self.states
+        if len(self.states) > 1:
+            self.undone.append(self.states.pop())
+
+    @rule()
+    def redo(self):
+        assert self.session.redo() == bool(self.undone)
+        if self.undone:
+            self.states.append(self.undone.pop())
+
+    @rule()
+    def turn_to_the_other_kernel(self):
+        self.session, self.other = self.other, self.session
+
+    @rule()
+    def back_up(self):
+        self.backup = self.path.read_bytes()
+
+    @rule(how=st.sampled_from(["deleted", "emptied", "older"]), rerun=st.booleans())
+    def lose_the_file(self, how, rerun):
+        self.path.write_bytes(self.backup if how == "older" else b"")
+        if how == "deleted":
+            self.path.unlink()
+        if rerun:
+            self.run_the_cell_again(self.texts)
+        self.session.refresh()
+
+    def run_the_cell_again(self, texts):
+        with mock.patch("nbmetaal.session.guard._OPEN", {self.path: self.session._guard}), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".* had lost")
+            self.session = nm.Session(texts, self.path)
+
+    @property
+    def texts(self):
+        return self.session.pool.inputs.tolist()
 
     @rule(row=st.integers(0, len(TEXTS) - 1), label=st.sampled_from([True, False, None]))
     def amend(self, row, label):
@@ -82,8 +122,7 @@ class SessionMachine(RuleBasedStateMachine):
     @rule(reverse=st.booleans())
     def reopen(self, reverse):
         pending = self.session.ask()
-        self.texts = self.texts[::-1] if reverse else self.texts
-        self.session = nm.Session(self.texts, self.path)
+        self.run_the_cell_again(self.texts[::-1] if reverse else self.texts)
         again = self.session.ask()
         assert (again and (again.kind, again.text)) == (pending and (pending.kind, pending.text))
 
@@ -94,6 +133,7 @@ class SessionMachine(RuleBasedStateMachine):
         assert dict(zip(table["text"], table["label"], strict=True)) == labels
         assert all(self.texts[row] == text for row, text in table[["row", "text"]].dropna().to_numpy())
         assert self.session.spent == spent / 100 <= BUDGET_CENTS / 100
+        assert {example.text: example.label for example in read_history(self.path).examples.values()} == labels
 
     def teardown(self):
         if hasattr(self, "session"):
@@ -102,4 +142,4 @@ class SessionMachine(RuleBasedStateMachine):
 
 
 TestSessionMachine = SessionMachine.TestCase
-TestSessionMachine.settings = settings(max_examples=20, stateful_step_count=40, deadline=None, database=None)
+TestSessionMachine.settings = settings(max_examples=25, stateful_step_count=40, deadline=None, database=None)

@@ -96,10 +96,10 @@ def test_a_replaced_session_writes_nothing(path):
 def test_an_answer_that_cannot_be_stored_is_not_shown_as_saved(path):
     panel = panel_of(path=path)
     task = panel.view["task"]
-    path.unlink()
+    path.write_text("Something else was saved under this name.")
     view = answer(panel, True)
     assert (view["unsaved"], view["task"], view["answers"]) == (True, task, 0)
-    assert "moved or deleted" in view["notice"]
+    assert "still holds every answer" in view["notice"]
 
 
 def test_a_budget_ends_calmly_and_can_be_raised():
@@ -107,7 +107,8 @@ def test_a_budget_ends_calmly_and_can_be_raised():
     for _ in range(10):
         view = answer(panel, False)
     assert (view["state"], view["answers"]) == ("finished", 10)
-    assert "Raise it" in command(panel, "amend", row=int(np.argmax(panel.session._state().open)), answer=True)["notice"]
+    unanswered = int(np.argmax(panel.session.table()["label"].isna()))
+    assert "Raise it" in command(panel, "amend", row=unanswered, answer=True)["notice"]
     assert command(panel, "budget", budget=1)["state"] == "label"
 
 
@@ -197,4 +198,4 @@ def test_closing_a_workbench_leaves_the_session_open_and_unwatched():
     session = nm.Session(TEXTS, None)
     nm.Workbench(session).close()
     assert session.ask()
-    assert not session._watchers
+    assert not session._guard.watchers

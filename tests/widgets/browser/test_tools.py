@@ -23,7 +23,7 @@ def test_writing_shows_what_was_found_and_warns_of_a_near_copy(lab, show):
     expect(lab.panel).to_contain_text("2 answers")
     expect(lab.panel.get_by_label("Your example")).to_have_value("You sent all my money away!")
     lab.press("Escape", "s")
-    assert lab.python("[session.labels()['text'][0], session.history.skips['generate']]") == [
+    assert lab.python("[session.labels()['text'][0], session.history.patience.skips['generate']]") == [
         "you sent my money away",
         1,
     ]

@@ -1,0 +1,20 @@
+"""What labels are worth."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from nbmetaal.stored import Stored
+
+
+class Goal(Stored, ABC):
+    """Frozen configuration that gives the reward of a round, and says when to stop."""
+
+    @abstractmethod
+    def reward(self, chance: Any) -> Any:
+        """The worth of a positive to which the model gave this chance, or of each in an array."""
+
+    @abstractmethod
+    def stop_signal(self, quality: Any) -> Any:
+        """Whether to stop, judged from a `goals.quality.Quality`. It has a `stop`, and prints as advice."""

@@ -1,0 +1,101 @@
+"""Ask and tell: the loop that a person, a simulated crowd and a script all go through."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from nbmetaal.core.agenda import Agenda
+from nbmetaal.core.classes import Classes, as_text
+from nbmetaal.core.goal import Goal
+from nbmetaal.core.rounds import Slot
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import SKIP, Answer, Kind, Plan, Request, Task
+from nbmetaal.core.votes import Item
+from nbmetaal.journal import Journal
+from nbmetaal.journal.events import Measured, Planned, Skipped, Voted
+from nbmetaal.learners import Model, Trainer
+from nbmetaal.policies import Policy
+from nbmetaal.pool import Pool
+from nbmetaal.pool.items import checked_row, item_at
+from nbmetaal.stored import name_of
+
+
+@dataclass(frozen=True)
+class Loop:
+    """A policy decides a round, a labeller votes on its tasks, and the policy measures what came of it."""
+
+    journal: Journal
+    agenda: Agenda
+    classes: Classes
+    goal: Goal
+    policy: Policy
+    trainer: Trainer
+    test: Callable[[Model], dict[str, float]] | None = None  # scores on the user's test set, which no policy sees
+
+    def state(self, willing: set[Kind] | None = None) -> State:
+        history = self.journal.history
+        willing = willing or history.patience.willing()
+        return State(history, self.trainer, self.policy.training, self.goal, self.agenda.terms, willing)
+
+    def ask(self) -> Iterator[Task]:
+        """The open tasks. If there are none, the round is ended and the next one decided."""
+        if not self.agenda.current():
+            state = self.state()
+            self._end_round(state)
+            self._begin_round(state)
+        return self.agenda.tasks()
+
+    def tell(self, task: Task, answer: Answer, seconds: float | None, by: str | None) -> None:
+        """Journal a vote, or a skip."""
+        asked, place = self.agenda.find(task)
+        slot, labeller = asked.waiting[place], self.agenda.labeller.named(by)
+        cost = labeller.cost(self.journal.history.pace, slot.kind, seconds, skipped=answer is SKIP)
+        if answer is SKIP:
+            skip = Skipped(slot._replace(text=self.agenda.text(slot)), cost, asked.uid, place, seconds)
+            return self.journal.append(skip, by=labeller.name)
+        self.agenda.price(slot.kind)
+        if slot.kind == "label" and slot.row is not None:
+            item, says = item_at(self.trainer.pool, slot.row), self.classes.verdicts(answer)
+        else:
+            item = Item(slot.kind, text=as_text(answer), original=slot.text)
+            says = self.classes.verdicts(slot.kind == "generate")
+        vote = Voted(item, says, labeller.rank, asked.arm, cost, asked.uid, place, seconds)
+        return self.journal.append(vote, by=labeller.name)
+
+    def _end_round(self, state: State) -> None:
+        if finished := self.journal.history.open_round:
+            numbers = self.policy.measure(state, finished)
+            test = self.test(state.model) if self.test and state.model else None
+            self.journal.append(Measured(finished.uid, numbers, test), by=self.agenda.labeller.name)
+
+    def _begin_round(self, state: State) -> None:
+        if not state.open.any():
+            return
+        plan = self.policy.decide(state)
+        if plan is None and not state.allows("label"):  # labels are asked again when nothing else can be
+            state = self.state(willing={"label"})
+            plan = self.policy.decide(state)
+        if plan is not None:
+            self.journal.append(planned(name_of(self.policy), plan, state), by=self.agenda.labeller.name)
+            if not self.agenda.current():
+                raise ValueError(f"{name_of(self.policy)} planned a round with no task that is open and affordable.")
+
+
+def planned(policy: str, plan: Plan, state: State) -> Planned:
+    """A plan as the journal keeps it, with a summary of the model that it was made with."""
+    if not plan.requests:
+        raise ValueError(f"{policy} planned a round with no tasks. Return None to finish.")
+    labels = state.training.labels
+    summary = {"positives": labels.sum(), "negatives": (~labels).sum(), "assumed": len(state.training.assumed)}
+    if model := vars(state).get("model"):  # only if the decision needed one
+        summary |= model.summary()
+    slots = [_slot(state.pool, request) for request in plan.requests]
+    return Planned(policy, plan.arm, plan.reason, plan.numbers, plan.lag, summary, slots)
+
+
+def _slot(pool: Pool, request: Request) -> Slot:
+    if request.row is None:
+        return Slot(request.kind, None, None, request.text)
+    row = checked_row(pool, request.row)
+    return Slot(request.kind, pool.key(row), row, None if request.kind == "label" else pool.text(row))

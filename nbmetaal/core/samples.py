@@ -1,0 +1,57 @@
+"""A sample: rows drawn with known chances, and the rows that it could have drawn."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import zlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from nbmetaal.arrays import Bools, Ints
+from nbmetaal.core.rounds import Round
+
+SPARE_BITS = 18  # a row that was not in the table passes for one that was less than once in 2 ** 18
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Which rows a table had, as the leading bits of their keys: about three bytes a row, and no text."""
+
+    bits: int
+    packed: str  # the gaps between the sorted keys, compressed
+
+    @classmethod
+    def of(cls, keys: Ints) -> Frame:
+        bits = len(keys).bit_length() + SPARE_BITS
+        gaps = np.diff(np.unique(_leading(keys, bits)), prepend=0).astype("<i8")
+        # Byte by byte, so that the many zeros stand together.
+        return cls(bits, base64.b64encode(zlib.compress(gaps.view(np.uint8).reshape(-1, 8).T.tobytes(), 1)).decode())
+
+    @cached_property
+    def name(self) -> str:
+        return hashlib.blake2b(self.packed.encode(), digest_size=8).hexdigest()
+
+    def holds(self, keys: Ints) -> Bools:
+        """For each key, whether its row was in the table."""
+        planes = np.frombuffer(zlib.decompress(base64.b64decode(self.packed)), np.uint8).reshape(8, -1)
+        return np.isin(_leading(keys, self.bits), np.cumsum(planes.T.copy().view("<i8")))
+
+
+def _leading(keys: Ints, bits: int) -> Ints:
+    return (np.asarray(keys, dtype=np.uint64) >> np.uint64(64 - bits)).astype(np.int64)
+
+
+@dataclass
+class Sample(Round):
+    """A round of check questions. It speaks only for the rows of its frame that were open when it was drawn."""
+
+    chances: list[float] = field(default_factory=list)  # that each slot's row had of being drawn
+    frame: Frame | None = None  # None for a sample from format 1, which kept only the number of rows
+    rows: int = 0
+    terms: dict[str, Any] = field(default_factory=dict)  # the target and the columns at the time
+    closed: frozenset[str] = frozenset()  # the keys of the rows that were answered or set aside by then
+    is_sample: ClassVar[bool] = True

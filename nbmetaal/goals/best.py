@@ -1,0 +1,20 @@
+"""The default goal: the best classifier for the least spending."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from nbmetaal.core.goal import Goal
+from nbmetaal.goals.quality import Quality, StopSignal
+
+
+@dataclass(frozen=True)
+class BestClassifier(Goal, stored_as="goals.BestClassifier"):
+    """A positive is worth as much as the model missed it, and it is time to stop once the model has settled."""
+
+    def reward(self, chance: Any) -> Any:
+        return 1 - chance
+
+    def stop_signal(self, quality: Quality) -> StopSignal:
+        return quality.stop_signal()

@@ -1,0 +1,150 @@
+"""The facts that a session is made of. Their fields are the names in a session file, so they may not change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from nbmetaal.core.classes import Verdicts
+from nbmetaal.core.rounds import Slot
+from nbmetaal.core.samples import Frame
+from nbmetaal.core.votes import Item, Rank
+
+
+@dataclass
+class Configured:
+    """Settings took new values."""
+
+    settings: dict[str, Any]
+
+
+@dataclass
+class Planned:
+    """A policy decided a round."""
+
+    policy: str
+    arm: str
+    reason: str
+    numbers: dict[str, Any]
+    lag: int
+    model: dict[str, Any]
+    slots: list[Slot]
+
+
+@dataclass
+class Framed:
+    """Which rows the table has, for the samples that are drawn from it."""
+
+    frame: Frame
+
+
+@dataclass
+class Sampled:
+    """Check questions were drawn."""
+
+    plan: Planned
+    chances: list[float]
+    frame_name: str | None = None
+
+
+@dataclass
+class Measured:
+    """A round or a sample ended."""
+
+    round: str
+    numbers: dict[str, Any]
+    test: dict[str, float] | None = None
+
+
+@dataclass
+class Voted:
+    """A vote on a row, or on a text that was written for it. `round` and `place` name the task, if one asked."""
+
+    item: Item
+    says: Verdicts
+    rank: Rank
+    source: str
+    cost: float
+    round: str | None = None
+    place: int | None = None
+    seconds: float | None = None
+
+
+@dataclass
+class Skipped:
+    """A task was passed over. That costs only where time is what is spent."""
+
+    slot: Slot
+    cost: float = 0.0
+    round: str | None = None
+    place: int | None = None
+    seconds: float | None = None
+
+
+@dataclass
+class Ruled:
+    """Items that have a label got another, or a better text. With no verdicts they were cleared."""
+
+    items: list[str]  # a row's key, or the identity of the event that wrote a text
+    says: Verdicts | None = None
+    text: str | None = None
+
+
+@dataclass
+class Imported:
+    """What `labels=` gave. `given` has the position, key and verdicts of each row that was named by position."""
+
+    votes: list[Voted]
+    given: list[tuple[int, str, Verdicts]]
+
+
+@dataclass
+class Rematched:
+    """The columns changed, and with them every row's key. `rows` has each old key's row as it is now."""
+
+    rows: dict[str, Item]
+
+
+@dataclass
+class Undone:
+    """Events were taken back: the first, and those that were worked out from it. To redo is to undo one of these."""
+
+    events: list[str]
+
+
+Fact = Configured | Planned | Framed | Sampled | Measured | Voted | Skipped | Ruled | Imported | Rematched | Undone
+CHANGES = (Voted, Skipped, Ruled, Sampled)  # what undo takes back
+DERIVED = (Planned, Measured)  # what goes with a change, because it was worked out afterwards
+
+
+class Event(NamedTuple):
+    """A fact with its identity and its author. Events sort into one order wherever they were written."""
+
+    clock: int  # higher than that of every event which its writer knew of
+    uid: str
+    time: float
+    by: str | None
+    fact: Fact
+
+
+def as_author(by: Any) -> Any:
+    return by if isinstance(by, str | int | None) else str(by)
+
+
+def live_events(events: Sequence[Event]) -> list[Event]:
+    """The events that no undo has taken back, with the undos that stand."""
+    live: list[Event] = []
+    undone: set[str] = set()
+    for event in reversed(events):
+        if event.uid not in undone:
+            live.append(event)
+            if isinstance(event.fact, Undone):
+                undone.update(event.fact.events)
+    return live[::-1]
+
+
+def stored_settings(events: Iterable[Event]) -> dict[str, Any]:
+    """The latest of each setting, for use before the table is read and a history can be built."""
+    changes = (event.fact.settings for event in events if isinstance(event.fact, Configured))
+    return {name: value for settings in changes for name, value in settings.items()}

@@ -1,0 +1,18 @@
+"""A pool's rows as the items that votes are cast on."""
+
+from __future__ import annotations
+
+from numbers import Integral
+
+from nbmetaal.core.votes import Item
+from nbmetaal.pool.base import Pool
+
+
+def item_at(pool: Pool, row: int) -> Item:
+    return Item("label", pool.key(row), row, pool.text(row), pool.values(row))
+
+
+def checked_row(pool: Pool, row: object) -> int:
+    if isinstance(row, bool) or not isinstance(row, Integral) or not 0 <= int(row) < len(pool):
+        raise ValueError(f"A row is a position from 0 to {len(pool) - 1:,} in the data as passed; got {row!r}.")
+    return int(row)

@@ -1,0 +1,46 @@
+"""Quality checks: drawing a sample, and journalling its result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from nbmetaal.core.loop import Loop, planned
+from nbmetaal.core.samples import Frame
+from nbmetaal.core.tasks import Task
+from nbmetaal.goals.estimate import Estimate
+from nbmetaal.goals.quality import Quality, plan_audit
+from nbmetaal.journal.events import Framed, Measured, Sampled
+from nbmetaal.learners import LearnerError
+from nbmetaal.stored import require_count
+
+
+def quality_of(loop: Loop) -> Quality:
+    return Quality(loop.journal.history, loop.trainer, loop.policy.training)
+
+
+def begin(loop: Loop, count: int) -> None:
+    require_count("The number of check questions", count)
+    state, history = loop.state(), loop.journal.history
+    loop.agenda.price("label")
+    if not state.open.any():
+        raise ValueError("No row is left to check. estimate() already has all the evidence that there is.")
+    plan = plan_audit(state, quality_of(loop).model(), int(min(count, state.affordable("label"))), len(history.audits))
+    numbers = dict(plan.numbers)
+    chances = numbers.pop("chances")
+    frame = state.pool.cached("frame", lambda pool: Frame.of(pool.keys))
+    sample = Sampled(planned("audit", replace(plan, numbers=numbers), state), chances, frame.name)
+    unlisted = [] if frame.name in history.frames else [Framed(frame)]
+    loop.journal.append(*unlisted, sample, by=loop.agenda.labeller.name)
+
+
+def ask(loop: Loop) -> Iterator[Task]:
+    """The loop's open tasks. Once a check has none left, its estimate is journalled for the dashboard to draw."""
+    audits = loop.journal.history.audits
+    if audits and audits[-1].outcome is None and audits[-1] is not loop.agenda.current():
+        estimate = Estimate()
+        with suppress(LearnerError):  # `estimate()` reports it; here it would only block the next question
+            estimate = quality_of(loop).estimate()
+        loop.journal.append(Measured(audits[-1].uid, vars(estimate)), by=loop.agenda.labeller.name)
+    return loop.ask()
