@@ -1,25 +1,36 @@
-"""What an export may replace."""
+"""What is written replaces only an earlier file of its own kind."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from nbmetaal.files.reading import read_parts
 from nbmetaal.files.source import Source
-from nbmetaal.files.writing import added_columns
+from nbmetaal.files.writing import added_columns, protect, write_table
 
 
-def may_replace(path: Path, table: pd.DataFrame) -> bool:
-    """Whether nothing is there, or an earlier export.
+def require_free(path: Path, kind: str, is_earlier: Callable[[Path], bool], option: str = "overwrite=True") -> None:
+    if path.is_file() and path.stat().st_size and not is_earlier(path):
+        raise FileExistsError(
+            f"{path} exists and is not an earlier {kind}, so it was left as it is. Choose another name, or pass "
+            f"{option} to replace it."
+        )
 
-    An export that was read as the data has fewer of our columns than `table`, and is the user's source like any other.
-    """
-    if not path.is_file() or not path.stat().st_size:
-        return True
+
+def export_table(table: pd.DataFrame, path: Path, protected: Mapping[Path | None, str], overwrite: bool) -> None:
+    protect(path, protected)
+    if not overwrite:
+        # An export that was read as the data has fewer of our columns than `table`. It is a source like any other.
+        require_free(path, "export", lambda _: len(added_columns(first_rows(path))) >= len(added_columns(table)))
+    write_table(table, path)
+
+
+def first_rows(path: Path) -> pd.DataFrame:
+    """Of a file that we may have written; none if it is no table."""
     try:
-        earlier = next(read_parts(Source(path, header=True)), pd.DataFrame())
+        return next(read_parts(Source(path, header=True)), pd.DataFrame())
     except ValueError:
-        return False
-    return len(added_columns(earlier)) >= len(added_columns(table))
+        return pd.DataFrame()

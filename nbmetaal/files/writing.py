@@ -13,6 +13,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -29,16 +30,27 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(
 
 def write_table(table: pd.DataFrame, path: Path, protected: Mapping[str, Path | None] | None = None) -> None:
     """Write in the format of the suffix. `protected` names, by their role, files that must not be replaced."""
-    for role, own in (protected or {}).items():
+    protect(path, {own: role for role, own in (protected or {}).items()})
+    write = _writer(path.suffix)
+    with replacing(path) as file:
+        write(_with_index(table), file)
+
+
+def protect(path: Path, roles: Mapping[Path | None, str]) -> None:
+    for own, role in roles.items():
         if own and own.exists() and path.exists() and path.samefile(own):
             raise ValueError(f"{path} is the {role} file, and an export never replaces that. Choose another name.")
-    write = _writer(path.suffix)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes this path's place once it is whole."""
     draft = path.with_name(f".nbmetaal-{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as file:
             if path.exists():
                 shutil.copymode(path, draft)
-            write(_with_index(table), file)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

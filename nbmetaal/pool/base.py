@@ -63,7 +63,7 @@ class Pool(ABC):
         self.embeddings: Any = None  # the user's own vectors, one a row
         self.path: Path | None = None  # the file that it was read from
         self.sources: list[Source] = []  # the files that it was read from, and how
-        self.reading: dict[str, str] = {}  # that file's name, and the encoding and sheet that were named for it
+        self.reading: dict[str, Any] = {}  # that file's name, and the options that were named for it
         self.columns: dict[str, Any] = {}  # the arguments to `prepare` that choose these inputs
         self._table = table
         self._parent: tuple[Self, Ints] | None = None

@@ -17,7 +17,7 @@ from nbmetaal.folding import plain_name
 from nbmetaal.pool.base import Pool
 from nbmetaal.pool.columns import evident_columns
 from nbmetaal.pool.numeric import MatrixPool, TablePool
-from nbmetaal.pool.tables import Columns, as_table, find_columns, listed, with_nested
+from nbmetaal.pool.tables import Columns, as_table, find_columns, listed, names_in, with_nested
 from nbmetaal.pool.text import TextPool
 
 
@@ -56,7 +56,7 @@ def pool_of(
         raise ValueError("Every row is blank: there is nothing to label. Is text= the right column?")
     for source in sources:
         present = set(map(plain_name, source.columns))
-        read = (name for names in pool.columns.values() for name in names)
+        read = names_in(pool.columns)
         if lacking := [name for name in read if not {plain_name(name), plain_name(name).split(".")[0]} & present]:
             raise ValueError(f"{source.path.name} has no column named {lacking[0]!r}, as the other files have.")
     pool.sources, pool.path = sources, sources[0].path if sources else None
@@ -95,10 +95,6 @@ def sources_of(
     if not isinstance(separator, str | None) or len(separator or "") > 1:
         raise ValueError(f'separator= takes one character, or "" for a single column; got {separator!r}.')
     return [Source(path, encoding, sheet, names, header, separator) for path in files_of(data)]
-
-
-def file_of(data: Any) -> Path | None:
-    return next(iter(files_of(data)), None)
 
 
 def load(data: Any, encoding: str | None = None, sheet: str | None = None, names: Collection[Hashable] = ()) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,11 @@ def listed(wanted: Columns | None) -> list[Hashable]:
     if wanted is None:
         return []
     return list(wanted) if pd.api.types.is_list_like(wanted) else [wanted]  # type: ignore[call-overload]
+
+
+def names_in(columns: Mapping[str, Columns]) -> list[Hashable]:
+    """The names in `text=` or `features=`."""
+    return [name for names in columns.values() for name in listed(names)]
 
 
 def find_columns(table: pd.DataFrame, wanted: Columns) -> list[Hashable]:

@@ -15,13 +15,20 @@ from nbmetaal.pool.columns import find_columns, labels_in
 from nbmetaal.pool.items import checked_row, item_at
 
 
+def label_column(labels: Any) -> Hashable | None:
+    """The column that `labels=` names: by itself, as a Series, or with its words as {column: {word: label}}."""
+    if isinstance(labels, Mapping) and len(labels) == 1 and isinstance(next(iter(labels.values())), Mapping):
+        return next(iter(labels))
+    return labels if isinstance(labels, str) else getattr(labels, "name", None)
+
+
 def known_labels(history: History, pool: Pool, classes: Classes, labels: Any, rematched: bool) -> list[Fact]:
     """The event for `labels=`: a mapping from position to label, or the name of a column."""
     if labels is None:
         return []
-    by_column = isinstance(labels, str)
-    if by_column:
-        labels = labels_in(pool.table[_answer_column(pool, labels)])
+    column = None if isinstance(labels, pd.Series) else label_column(labels)
+    if by_column := column is not None:
+        labels = labels_in(pool.table[_answer_column(pool, column)], None if column is labels else labels[column])
     elif isinstance(labels, pd.Series):
         labels = _by_position(labels, pool.table.index)
     elif not isinstance(labels, Mapping):
@@ -43,7 +50,7 @@ def known_labels(history: History, pool: Pool, classes: Classes, labels: Any, re
     return [Imported(votes, unseen)] if votes or unseen else []
 
 
-def _answer_column(pool: Pool, wanted: str) -> Hashable:
+def _answer_column(pool: Pool, wanted: Hashable) -> Hashable:
     (name,) = find_columns(pool.table, wanted)
     for argument, read in pool.columns.items():
         if name in read:

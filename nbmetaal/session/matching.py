@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection
 from typing import Any
 
 from nbmetaal.core.votes import Item
@@ -11,11 +11,7 @@ from nbmetaal.journal import History
 from nbmetaal.journal.events import Fact, Rematched
 from nbmetaal.pool import MatrixPool, Pool, prepare
 from nbmetaal.pool.items import item_at
-
-
-def has_columns(table: Any, columns: dict[str, list[Hashable]]) -> bool:
-    present = {fold(str(name)) for name in getattr(table, "columns", ())}
-    return all(fold(str(name)) in present for names in columns.values() for name in names)
+from nbmetaal.pool.tables import has_columns, names_in
 
 
 def pool_settings(pool: Pool) -> dict[str, Any]:
@@ -57,7 +53,7 @@ def match_table(history: History, pool: Pool, named_columns: bool, allowed: Coll
                 f"This session reads {argument}={names}. To read other columns and keep its answers, "
                 f'pass allow_change="{argument}".'
             )
-        if has_columns(pool.table, stored["columns"]):
+        if has_columns(pool.table, names_in(stored["columns"])):
             before = prepare(pool.table, **stored["columns"])
             rows = {key: before.locate(key) for key in [*history.paid, *history.set_aside]}
             rows |= {slot.key: before.locate(slot.key) for audit in history.audits for slot in audit.slots if slot.key}

@@ -2,49 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import warnings
+from collections.abc import Collection, Iterator
 from typing import Any
 
-import pandas as pd
-
 from nbmetaal.core.classes import Classes
-from nbmetaal.journal import Journal
-from nbmetaal.journal.events import Configured
+from nbmetaal.journal import History, Journal
+from nbmetaal.journal.events import Configured, stored_settings
 from nbmetaal.journal.store import BehindError
-from nbmetaal.pool import Pool, prepare
-from nbmetaal.pool.columns import listed
-from nbmetaal.pool.prepare import file_of, load
-from nbmetaal.session.known import known_labels
-from nbmetaal.session.matching import has_columns, match_table, pool_settings
+from nbmetaal.pool import Pool
+from nbmetaal.pool.account import account, doubts
+from nbmetaal.pool.reopening import open_pool
+from nbmetaal.session.known import known_labels, label_column
+from nbmetaal.session.matching import match_table, pool_settings
 from nbmetaal.session.settings import Settings, resolve
 
 
-def open_pool(data: Any, stored: dict[str, Any], labels: Any, **options: Any) -> Pool:
-    """Prepare the data, reading the stored columns unless others are named."""
-    if isinstance(data, Pool):
-        if any(value is not None for value in options.values()):
-            raise ValueError(f"This data is already prepared. Pass {', '.join(options)} to nm.prepare instead.")
-        return data
-    columns = stored.get("columns", {})
-    names = listed(options["text"]) + listed(options["features"]) or listed(
-        columns.get("text", columns.get("features"))
-    )
-    given = {name: options.pop(name) for name in ("encoding", "sheet")}
-    path, earlier = file_of(data), stored.get("reading", {})
-    reading: dict[str, Any] = {
-        name: value for name, value in (given | {"file": path and path.name}).items() if value is not None
-    }
-    if reading.get("file") == earlier.get("file"):
-        reading = earlier | reading
-    table = load(data, reading.get("encoding"), reading.get("sheet"), names)
-    if options["text"] is None and options["features"] is None and has_columns(table, columns):
-        options |= columns
-    # The model must not read the column that holds the answers.
-    answers = getattr(labels, "name", labels)
-    is_column = isinstance(labels, str | pd.Series) and has_columns(table, {"labels": [answers]})
-    pool = prepare(table, ignore=[answers] if is_column else [], **options)
-    pool.path, pool.reading = path, reading
+def open_table(data: Any, journal: Journal, labels: Any, **options: Any) -> Pool:
+    pool = open_pool(data, stored_settings(journal.events), label_column(labels), **options)
+    pool.root.may_cache |= journal.path is not None
     return pool
+
+
+def statement(history: History, pool: Pool) -> str:
+    """How the table was read, and what is in doubt."""
+    return "\n".join([*account(pool), *_doubts(history, pool)])
+
+
+def _doubts(history: History, pool: Pool) -> Iterator[str]:
+    yield from doubts(pool)
+    answered = [example for example in history.examples.values() if example.key]
+    if gone := sum(example.row is None for example in answered):
+        yield (
+            f"This table lacks {gone:,} of the {len(answered):,} answered rows: they were changed or removed. "
+            "Their answers still train the model, and labels() lists them without a row."
+        )
 
 
 def begin(
@@ -61,6 +53,9 @@ def begin(
         changes |= {name: value for name, value in pool_settings(pool).items() if stored.get(name, ...) != value}
         try:
             journal.append(*([Configured(changes)] if changes else []), *facts)
-            return settings
+            break
         except BehindError:  # another kernel wrote while the table was read
             journal.catch_up()
+    for doubt in _doubts(journal.history, pool):
+        warnings.warn(doubt, stacklevel=3)
+    return settings

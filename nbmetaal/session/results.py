@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nbmetaal.arrays import Bools
-from nbmetaal.files.writing import ADDED_COLUMNS
+from nbmetaal.files.writing import ADDED_COLUMNS, with_added
 from nbmetaal.journal import History
 from nbmetaal.learners import Model
 from nbmetaal.learners.scores import confusion_scores
@@ -78,10 +78,4 @@ def labelled_table(history: History, pool: Pool, model: Model | None) -> pd.Data
     prediction = pd.array(model.predictions(pool) if model else [None] * len(pool), dtype="boolean")
     blank = ~pool.askable[pool.first]
     probability[blank], prediction[blank] = np.nan, None
-    table = pool.table.copy()
-    for name, values in zip(ADDED_COLUMNS, (labels[pool.first], probability, prediction), strict=True):
-        taken = {str(column).strip().casefold() for column in table.columns}
-        while name in taken:
-            name = f"nbmetaal_{name}"
-        table[name] = values
-    return table
+    return with_added(pool.table, dict(zip(ADDED_COLUMNS, (labels[pool.first], probability, prediction), strict=True)))

@@ -16,12 +16,13 @@ from nbmetaal.core.agenda import Agenda
 from nbmetaal.core.classes import Classes
 from nbmetaal.core.loop import Loop
 from nbmetaal.core.tasks import Answer, Oracle, Prices, Task
-from nbmetaal.files.writing import write_table
+from nbmetaal.files.exports import export_table
+from nbmetaal.files.source import Header
 from nbmetaal.goals.estimate import Estimate
 from nbmetaal.goals.quality import Quality, StopSignal
 from nbmetaal.journal import History
 from nbmetaal.journal.erasure import erased
-from nbmetaal.journal.events import Configured, stored_settings
+from nbmetaal.journal.events import Configured
 from nbmetaal.journal.store import file_bytes
 from nbmetaal.labellers import oracles, sheets
 from nbmetaal.labellers.labeller import Labeller
@@ -47,23 +48,25 @@ class Session:
     Reopening resumes, with the stored settings wherever none are passed.
 
     Args:
-        data: A DataFrame, a list of strings, a 2-D array, a sparse matrix, a file's path, or `nm.prepare(...)`.
+        data: A DataFrame, a list of strings, a 2-D array, a sparse matrix, files' paths, or `nm.prepare(...)`.
         path: The session file. None keeps everything in memory.
         target: A sentence that describes the positive class.
-        text: The column or columns to read as text; optional where it is evident.
+        text: The column or columns to read as text, optional where evident. "fields.body" reaches into records.
         features: Instead of `text`, the columns of a numeric or mixed table.
         budget: The most to spend, in the unit of `prices`. `math.inf` lifts a stored one.
         minutes: Instead of `budget`, the most time to spend. Tasks then cost what they have taken so far.
         prices: The price of each kind of task.
         policy: What decides the questions.
         learner: A learner from `nm.learners`, or any scikit-learn classifier.
-        labels: Answers that are already known, as {position: bool} or a column's name. They are free.
+        labels: Answers that are already known, free: {position: bool}, a column, or {column: {word: bool}}.
         seed: The source of all randomness.
         guidelines: Notes on how to label, shown in the panel.
         embeddings: Your own vectors, one a row, for the default learner to use beside the text.
         test: (data, true labels) to score after each round. The policy never sees it.
         encoding: The file's encoding, where it is not recognised.
         sheet: The workbook's sheet, where several hold data.
+        header: True if the file's first row holds the names, False if no row does, or the number of rows above them.
+        separator: The character between the file's cells, where it is not recognised.
         by: Who is answering.
         allow_change: Which of "target", "text", "features", "table" and "embeddings" may differ from the file's.
     """
@@ -81,13 +84,15 @@ class Session:
         prices: Prices | None = None,
         policy: Policy | None = None,
         learner: Any = None,
-        labels: Mapping[int, bool] | str | None = None,
+        labels: Mapping[Any, Any] | str | None = None,
         seed: int | None = None,
         guidelines: str | None = None,
         embeddings: Any = None,
         test: tuple[Any, Any] | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
+        header: Header = "auto",
+        separator: str | None = None,
         by: str | None = None,
         allow_change: str | Collection[str] = (),
     ) -> None:
@@ -102,8 +107,7 @@ class Session:
         self.path = None if path is None else _resolved(path)
         self.journal = open_journal(self.path)
         options = {"text": text, "features": features, "embeddings": embeddings, "encoding": encoding, "sheet": sheet}
-        self.pool = opening.open_pool(data, stored_settings(self.journal.events), labels, **options)
-        self.pool.root.may_cache |= self.path is not None
+        self.pool = opening.open_table(data, self.journal, labels, header=header, separator=separator, **options)
         self._by, self._limit = by, budget if minutes is None else minutes
         self._test = results.TestSet.like(self.pool, *test) if test else None
         named_columns = text is not None or features is not None
@@ -155,6 +159,12 @@ class Session:
     def prices(self) -> Prices:
         """What each kind of task costs now. Writing is off unless the input is text."""
         return self._loop.agenda.terms.prices
+
+    @property
+    def reading(self) -> str:
+        """How the data was read: its rows, columns and encoding, what was passed over, and answers without a row."""
+        with self.lock:
+            return opening.statement(self.history, self.pool)
 
     @property
     def revision(self) -> int:
@@ -367,9 +377,13 @@ class Session:
             model = self.fitted()
             return results.labelled_table(self.history, self.pool, model)
 
-    def export(self, path: FilePath) -> None:
-        """Write `table()` to a file, in the format of its suffix."""
-        write_table(self.table(), _resolved(path), {"session": self.path, "input": self.pool.path})
+    def export(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write `table()` in the format of the suffix. It replaces only an earlier export, unless `overwrite`."""
+        export_table(self.table(), _resolved(path), self._own_files(), overwrite)
+
+    def _own_files(self) -> dict[Path | None, str]:
+        """The files that nothing may replace, each with its role."""
+        return {self.path: "session"} | {source.path: "input" for source in self.pool.sources}
 
     def to_bytes(self) -> bytes:
         """A copy of the session file, without any text that was undone, withdrawn or reworded."""
@@ -396,6 +410,7 @@ class Session:
             f"<Session {self.path.name if self.path else 'in memory'}: {name_of(self.settings.policy)} on "
             f"{len(self.pool):,} rows, {len(examples):,} answers, {sum(example.label for example in examples):,} "
             f"positive, spent {spent:g}{'' if budget is None else f' of {budget:g}'}>"
+            + (f"\n{self.reading}" if self.pool.sources else "")
         )
 
 

@@ -1,0 +1,63 @@
+"""How a table was read, in words, so that no row vanishes unseen."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from nbmetaal.files.layout import TEXT_NAMES, holds, is_blank
+from nbmetaal.files.source import Source
+from nbmetaal.folding import cell_text, fold
+from nbmetaal.pool.base import Pool
+
+SHOWN = 160  # characters of a list of names or cells
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def account(pool: Pool) -> Iterator[str]:
+    """A line for each file and for each row that was passed over, and one for what the model reads."""
+    for source in pool.sources:
+        ways = {"sheet": source.sheet, "encoding": source.encoding, "separator": source.separator}
+        how = "".join(f", {name} {value!r}" for name, value in ways.items() if value)
+        size = f"{counted(source.rows, 'row')} and {counted(len(source.columns), 'column')}"
+        yield f"{source.path.name}: {size} ({_listing(source.columns)}){how}."
+        yield from (f"Passed over: {_listing(row)}" for row in source.passed)
+    yield from (f"The model reads {role}={_listing(names)}." for role, names in pool.columns.items())
+    if blank := len(pool) - int(pool.copies.sum()):
+        yield f"Blank, and never asked: {counted(blank, 'row')}."
+    if repeats := int(pool.copies.sum() - pool.askable.sum()):
+        yield f"The same as an earlier row, and answered with it: {counted(repeats, 'row')}."
+
+
+def doubts(pool: Pool) -> Iterator[str]:
+    """What may have been read otherwise than it was meant."""
+    for source in pool.sources:
+        if source.damaged:
+            yield (
+                f"{source.path.name} has bytes that are not {source.encoding} in {counted(len(source.damaged), 'line')}"
+                f", first in line {source.damaged[0]:,}. They read as \ufffd. Correct them, or pass encoding=."
+            )
+        if _header_may_be_text(source):
+            yield (
+                f"The first line of {source.path.name}, {source.columns[0]!r}, was taken as the column's name. "
+                "Pass header=False if it is a row, or header=True if it is the name."
+            )
+
+
+def _header_may_be_text(source: Source) -> bool:
+    """A lone column's name of several words cannot be told from a short text."""
+    if source.header != "auto" or source.separator != "" or holds(source.columns, source.names):
+        return False
+    words = fold(str(source.columns[0])).split()
+    return len(words) > 1 and words != ["column", "1"] and not any(re.fullmatch(TEXT_NAMES, word) for word in words)
+
+
+def _listing(cells: Iterable[Any]) -> str:
+    return textwrap.shorten(
+        ", ".join(repr(cell_text(cell)[: SHOWN // 2]) for cell in cells if not is_blank(cell)), SHOWN
+    )

@@ -1,0 +1,38 @@
+"""A table for a session that may have read it before."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from nbmetaal.pool.base import Pool
+from nbmetaal.pool.prepare import files_of, pool_of, sources_of, table_of
+from nbmetaal.pool.tables import has_columns, names_in
+
+FILE_OPTIONS = "encoding", "sheet", "header", "separator"
+
+
+def open_pool(data: Any, earlier: Mapping[str, Any], answers: Hashable | None, **options: Any) -> Pool:
+    """As `prepare`, but what is not named now is read as it was `earlier`. The column of `answers` is never chosen."""
+    header = options.pop("header")
+    named = {name: value for name, value in options.items() if value is not None}
+    named |= {} if header == "auto" else {"header": False if header is None else header}
+    if isinstance(data, Pool):
+        if named:
+            raise ValueError(f"This data is already prepared. Pass {', '.join(named)} to nm.prepare instead.")
+        return data
+    reading: dict[str, Any] = {"file": paths[0].name} if (paths := files_of(data)) else {}
+    if reading.get("file") == earlier.get("reading", {}).get("file"):
+        reading |= earlier.get("reading", {})
+    reading |= {name: named[name] for name in FILE_OPTIONS if name in named}
+
+    chosen: dict[str, Any] = {role: named[role] for role in ("text", "features") if role in named}
+    columns = chosen or earlier.get("columns", {})
+    names = names_in(columns)
+    sources = sources_of(data, names, **{name: reading[name] for name in FILE_OPTIONS if name in reading})
+    table = table_of(data, sources)
+    columns = columns if chosen or has_columns(table, names) else {}
+    ignore = [answers] if answers is not None and has_columns(table, [answers]) else []
+    pool = pool_of(table, sources, columns.get("text"), columns.get("features"), named.get("embeddings"), ignore)
+    pool.reading = reading
+    return pool
