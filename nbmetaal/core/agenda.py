@@ -68,7 +68,7 @@ class Agenda:
     def _rounds(self) -> list[Round]:
         """Check questions go first."""
         history = self.journal.history
-        return [asked for asked in (*history.audits[-1:], history.open_round) if asked]
+        return [asked for asked in (history.open_sample, history.open_round) if asked]
 
     def _open_slots(self, asked: Round) -> Iterator[tuple[int, Slot, float]]:
         history = self.journal.history

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any
 
+from nbmetaal.core.votes import Example
 from nbmetaal.stored import Stored
 
 
@@ -18,3 +20,7 @@ class Goal(Stored, ABC):
     @abstractmethod
     def stop_signal(self, quality: Any) -> Any:
         """Whether to stop, judged from a `goals.quality.Quality`. It has a `stop`, and prints as advice."""
+
+    def remark(self, examples: Iterable[Example]) -> str:
+        """What the labeller should know before going on, if anything. It leads the reason for the next round."""
+        return ""

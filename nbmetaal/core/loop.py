@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbmetaal.core.agenda import Agenda
 from nbmetaal.core.classes import Classes, as_text
@@ -77,6 +77,8 @@ class Loop:
             state = self.state(willing={"label"})
             plan = self.policy.decide(state)
         if plan is not None:
+            if remark := self.goal.remark(self.journal.history.examples.values()):
+                plan = replace(plan, reason=f"{remark} {plan.reason}".strip())
             self.journal.append(planned(name_of(self.policy), plan, state), by=self.agenda.labeller.name)
             if not self.agenda.current():
                 raise ValueError(f"{name_of(self.policy)} planned a round with no task that is open and affordable.")

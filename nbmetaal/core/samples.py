@@ -13,6 +13,7 @@ import numpy as np
 
 from nbmetaal.arrays import Bools, Ints
 from nbmetaal.core.rounds import Round
+from nbmetaal.folding import fold
 
 SPARE_BITS = 18  # a row that was not in the table passes for one that was less than once in 2 ** 18
 
@@ -54,4 +55,10 @@ class Sample(Round):
     rows: int = 0
     terms: dict[str, Any] = field(default_factory=dict)  # the target and the columns at the time
     closed: frozenset[str] = frozenset()  # the keys of the rows that were answered or set aside by then
+    replaced: bool = False  # in format 1 the next sample took its place, and its answers were trained on
     is_sample: ClassVar[bool] = True
+
+    def speaks_under(self, settings: dict[str, Any]) -> bool:
+        """Whether its answers are to the question that is asked now: the same target, of the same columns."""
+        same = (not then or fold(str(then)) == fold(str(settings.get(name))) for name, then in self.terms.items())
+        return all(same) and not self.replaced

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from nbmetaal.core.goal import Goal
-from nbmetaal.goals.quality import Quality, StopSignal
+from nbmetaal.core.votes import Example
+from nbmetaal.goals.quality import Quality
+from nbmetaal.goals.stopping import StopSignal, no_positives
 
 
 @dataclass(frozen=True)
@@ -18,3 +21,6 @@ class BestClassifier(Goal, stored_as="goals.BestClassifier"):
 
     def stop_signal(self, quality: Quality) -> StopSignal:
         return quality.stop_signal()
+
+    def remark(self, examples: Iterable[Example]) -> str:
+        return no_positives(examples)

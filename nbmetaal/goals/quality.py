@@ -2,61 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from weakref import WeakKeyDictionary
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from nbmetaal.arrays import Bools, Ints, generator, log_odds
+from nbmetaal.arrays import Bools, Ints, generator
+from nbmetaal.core.samples import Sample
 from nbmetaal.core.state import State, TrainingRule
 from nbmetaal.core.tasks import Plan, Request
 from nbmetaal.core.votes import Example
-from nbmetaal.goals.estimate import LEAST_CHECKS, Checks, Estimate, draw_checks, intervals, tally
+from nbmetaal.goals import refits, stopping
+from nbmetaal.goals.estimate import LEAST_CHECKS, Estimate
+from nbmetaal.goals.evidence import Evidence, Flags
+from nbmetaal.goals.sampling import Drawn, cohorts_of, covered_by, draw_checks
+from nbmetaal.goals.stopping import StopSignal
 from nbmetaal.journal import History
-from nbmetaal.learners import Model, Trainer
-from nbmetaal.learners.scores import confusion_scores
+from nbmetaal.learners import Model, Trainer, Training
 
-FOLDS, DOUBT_FOLDS = 10, 4
-RECENT_SHARE = 0.2
-LEAST_RECENT = 30
-STEADY = 0.95  # the F1 between two models' flags above which they count as the same
-
-_UNSEEN_FLAGS: WeakKeyDictionary[Model, Bools] = WeakKeyDictionary()
-
-
-@dataclass(frozen=True)
-class StopSignal:
-    """What the last fifth of the paid answers has bought. `stop` is None while it is too early to say."""
-
-    stop: bool | None = None
-    answers: int = 0
-    cost: float = 0.0
-    positives: int = 0  # found among the rows
-    change: float | None = None  # from 0, where the model flags the same rows as before them, to 1
-
-    def __str__(self) -> str:
-        if self.change is None:
-            return "Too early to say whether to stop: keep going."
-        advice = (
-            "More of the same is buying little. Check the quality, and stop if it will do."
-            if self.stop
-            else "The model is still learning: keep going."
-        )
-        return (
-            f"The last {self.answers} answers cost {self.cost:.2f}, found {self.positives} "
-            f"positive{'' if self.positives == 1 else 's'} and "
-            f"changed {self.change:.0%} of what the model flags. {advice}"
-        )
-
-
-def plan_audit(state: State, model: Model | None, count: int, number: int) -> Plan:
-    rows = np.flatnonzero(state.open)
-    scores, threshold = (model.scores[rows], model.threshold) if model else (np.zeros(len(rows)), 0.5)
-    rng = generator(state.trainer.seed, state.number, f"audit {number}")
-    places, chances = draw_checks(scores, threshold, state.pool.copies[rows], count, rng)
-    requests = tuple(Request("label", row) for row in rows[places].tolist())
-    reason = "A quality check: drawn at random to measure the model, and kept out of its training."
-    return Plan("Audit", requests, reason, {"chances": chances})
+MOST_UNCHECKED = 0.01  # the share of open rows that no check covers, past which there is no estimate
 
 
 class Quality:
@@ -64,85 +28,131 @@ class Quality:
 
     def __init__(self, history: History, trainer: Trainer, rule: TrainingRule) -> None:
         self._trainer, self._rule, self._pool = trainer, rule, trainer.pool
-        self._examples = history.trainable()
-        self._answered = [example for example in history.examples.values() if example.row is not None]
-        audit = history.audits[-1] if history.audits else None
-        self._audit_event = audit.event if audit else np.inf
-        drawn = zip(audit.slots, audit.chances, strict=True) if audit else ()
-        answers = ((history.examples.get(slot.key or ""), chance) for slot, chance in drawn)
-        self._checks = [
-            (answer, chance)
-            for answer, chance in answers
-            if answer and answer.row is not None and answer.audit is not None
-        ]
+        self._examples, self._trainable = dict(history.examples), history.trainable()
+        self._set_aside, self._renewed = dict(history.set_aside), history.renewed
+        self._samples = [sample for sample in history.audits if sample.speaks_under(history.settings)]
 
-    def model(self, examples: list[Example] | None = None) -> Model | None:
-        examples = self._examples if examples is None else examples
-        return self._trainer.fit(self._rule(examples, self._pool, self._trainer.seed))
+    def model(self) -> Model | None:
+        return self._trainer.fit(self._training(self._trainable))
+
+    def flags(self) -> Flags:
+        """The slow part of an estimate. It is kept for as long as the model is."""
+        return refits.flags_of(self._trainer, self._training(self._trainable))
+
+    def _training(self, examples: list[Example]) -> Training:
+        return self._rule(examples, self._pool, self._trainer.seed)
+
+    # The rows and the samples, as arrays
+
+    @cached_property
+    def _settled(self) -> dict[str, int]:
+        """The rows that are answered or set aside, by key."""
+        records = (self._examples | self._set_aside).items()
+        return {key: record.row for key, record in records if record.row is not None}
+
+    def _mask(self, rows: list[int | None]) -> Bools:
+        mask = np.zeros(len(self._pool), dtype=bool)
+        mask[[row for row in rows if row is not None]] = True
+        return mask
+
+    @cached_property
+    def _open(self) -> Bools:
+        return self._pool.askable & ~self._mask(list(self._settled.values()))
+
+    @cached_property
+    def _drawn(self) -> list[Drawn]:
+        """The samples that have an answer in today's table. One that has only been started changes nothing."""
+        return [drawn for sample in self._samples if (drawn := self._as_drawn(sample))]
+
+    def _as_drawn(self, sample: Sample) -> Drawn | None:
+        present = [(slot, p) for slot, p in zip(sample.slots, sample.chances, strict=True) if slot.row is not None]
+        answers = [(self._examples.get(slot.key or ""), chance) for slot, chance in present]
+        checks = [(answer.row, chance) for answer, chance in answers if answer and answer.audit == sample.number]
+        if not checks or (frame := self._frame(sample)) is None:
+            return None
+        rows, chances = map(np.array, zip(*checks, strict=True))
+        closed = self._mask([row for key, row in self._settled.items() if key in sample.closed])
+        # Checks are asked in random order, so those that are answered are a random share of them.
+        return Drawn(rows, chances * len(checks) / len(present), frame, frame & ~closed & self._pool.askable)
+
+    def _frame(self, sample: Sample) -> Bools | None:
+        if frame := sample.frame:
+            return self._pool.cached(("in frame", frame.name), lambda pool: frame.holds(pool.keys))
+        # Format 1 did not list the table's rows, so its samples speak only for a table that seems unchanged.
+        unchanged = sample.rows == len(self._pool) and all(slot.row is not None for slot in sample.slots)
+        return np.ones(len(self._pool), dtype=bool) if unchanged else None
+
+    @cached_property
+    def _cohorts(self) -> Ints:
+        return cohorts_of(self._drawn, len(self._pool))
+
+    @cached_property
+    def _checked(self) -> Ints:
+        return np.array([row for drawn in self._drawn for row in drawn.rows], dtype=int)
+
+    @cached_property
+    def _unchecked(self) -> int:
+        """How many open rows no check speaks for."""
+        covered = covered_by(self._drawn, self._cohorts) & (len(self._checked) >= LEAST_CHECKS)
+        return int(self._pool.copies[self._open & ~covered].sum())
+
+    # Checks and the estimate
+
+    def checks_needed(self) -> int:
+        """How many more check answers it takes to have an estimate."""
+        if self._unchecked <= MOST_UNCHECKED * self._pool.copies.sum():
+            return 0
+        lacking = LEAST_CHECKS - len(self._checked)
+        return min(lacking if lacking > 0 else LEAST_CHECKS, self._unchecked, int(self._open.sum()))
+
+    def plan_check(self, state: State, count: int, number: int) -> Plan:
+        rows, model, cohorts = np.flatnonzero(state.open), self.model(), self._cohorts
+        scores, threshold = (model.scores[rows], model.threshold) if model else (np.zeros(len(rows)), 0.5)
+        rng = generator(self._trainer.seed, state.number, f"audit {number}")
+        copies = self._pool.copies[rows]
+        places, chances = draw_checks(scores, threshold, copies, count, rng, cohorts[rows], cohorts[self._checked])
+        requests = tuple(Request("label", row) for row in rows[places].tolist())
+        reason = "A quality check: drawn at random to measure the model, and kept out of its training."
+        return Plan("Audit", requests, reason, {"chances": chances})
 
     def estimate(self) -> Estimate:
-        pool, checks = self._pool, self._checks
-        # Rows labelled since the audit were part of what it drew from, so its checks speak for them too.
-        known = [example for example in self._examples if example.row is not None and example.id < self._audit_event]
-        known += [answer for answer, chance in checks if chance >= 1]
-        drawn = [(answer, chance) for answer, chance in checks if chance < 1]
-        if len(self._answered) == pool.askable.sum():
-            known, drawn = self._answered, []
-        elif len(checks) < LEAST_CHECKS:
-            return Estimate(checks=len(checks))
-        model, flags = self.model(), self.unseen_flags()
-        own_flags = model.predictions(pool) if model else flags
-        rows, labels = _rows_and_labels([answer for answer, _ in drawn])
-        precision, recall, prevalence = intervals(
-            tally(flags, *_rows_and_labels(known), pool.copies),
-            tally(own_flags, *_rows_and_labels(known), pool.copies),
-            Checks(labels, flags[rows], pool.copies[rows] / [chance for _, chance in drawn]),
-            generator(self._trainer.seed, 0, "estimate"),
-        )
-        return Estimate(precision, recall if model else None, prevalence, len(checks))
-
-    def unseen_flags(self) -> Bools:
-        """What the model flags, with each row that it was trained on scored by a refit that was not."""
-        if (model := self.model()) is None:
-            return np.zeros(len(self._pool), dtype=bool)
-        if model not in _UNSEEN_FLAGS:
-            trainer, pool, flags = self._trainer, self._pool, model.predictions(self._pool)
-            training = self._rule(self._examples, pool, trainer.seed)
-            trained = training.rows if model.trained is None else model.trained
-            trained = trained[pool.copies[trained] == 1]  # a repeated row will recur in new data too
-            for held in filter(len, (trained[fold::FOLDS] for fold in range(FOLDS))):
-                blind = trainer.fit_anew(training.without(held))
-                flags[held] = blind.probabilities(pool.subset(held)) > model.threshold if blind else False
-            _UNSEEN_FLAGS[model] = flags
-        return _UNSEEN_FLAGS[model]
+        examples, checks = self._examples.values(), len(self._checked)
+        outdated = len(examples) - len(self._trainable) - checks
+        answered = self._mask([example.row for example in examples])
+        if self.checks_needed() or not answered.any():
+            return Estimate(checks=checks, unchecked=self._unchecked * (checks >= LEAST_CHECKS), outdated=outdated)
+        labels = self._mask([example.row for example in examples if example.label])
+        evidence = Evidence(answered, labels, self._pool.copies, self.flags(), self._drawn, self._trainer.seed)
+        estimate = replace(evidence.estimate(), outdated=outdated)
+        return estimate if self.model() else replace(estimate, recall=None)
 
     def doubts(self) -> dict[int, float]:
-        """A model agrees with much of what it was trained on, so each answer is judged by one that has not seen it."""
-        training = self._rule(self._examples, self._pool, self._trainer.seed)
-        by_class, found = sorted(self._answered, key=lambda example: example.label), []
-        for fold in filter(None, (by_class[start::DOUBT_FOLDS] for start in range(DOUBT_FOLDS))):
-            rows, labels = _rows_and_labels(fold)
-            if blind := self._trainer.fit_anew(training.without(rows)):
-                chances = blind.probabilities(self._pool.subset(rows))
-                strength = np.abs(log_odds(chances) - log_odds(blind.threshold))
-                wrong = np.flatnonzero((chances > blind.threshold) != labels)
-                found += [(strength[at], int(rows[at]), float(chances[at])) for at in wrong]
-        return {row: chance for _, row, chance in sorted(found, reverse=True)}
+        """Check answers are left out: to look again at only those that the model contradicts would flatter it."""
+        answers = [example for example in self._trainable if example.row is not None]
+        return refits.doubts(self._trainer, self._training(self._trainable), answers)
+
+    # When to stop
 
     def stop_signal(self) -> StopSignal:
-        paid = [example for example in self._examples if example.cost]
-        recent = paid[-max(LEAST_RECENT, round(RECENT_SHARE * len(paid))) :]
-        if len(paid) < 2 * LEAST_RECENT:
-            return StopSignal()
-        recent_ids = {example.id for example in recent}
-        before, now = self.model([e for e in self._examples if e.id not in recent_ids]), self.model()
-        bought = len(recent), sum(e.cost for e in recent), sum(e.label and not e.written for e in recent)
-        if before is None or now is None or not now.predictions(self._pool).any():
-            return StopSignal(None, *bought)
-        agreement = confusion_scores(before.predictions(self._pool), now.predictions(self._pool))["f1"]
-        return StopSignal(agreement >= STEADY, *bought, 1 - agreement)
+        given = [example for example in self._trainable if example.source != "known"]
+        recent = given[-max(stopping.LEAST_RECENT, round(stopping.RECENT_SHARE * len(given))) :]
+        early = len(given) < 2 * stopping.LEAST_RECENT
+        positives = sum(example.label and not example.written for example in recent)
+        signal = StopSignal() if early else StopSignal(None, len(recent), sum(e.cost for e in recent), positives)
+        if not self._open.any():
+            return replace(signal, stop=True, reason=stopping.EXHAUSTED)
+        if word := stopping.no_positives(self._examples.values()):
+            return replace(signal, reason=f"{word} Search for words that one would have, or check the quality.")
+        if early or (model := self.model()) is None or not (flags := model.predictions(self._pool)).any():
+            return signal
+        if given[-stopping.LEAST_RECENT].id < self._renewed:
+            return replace(signal, reason=stopping.RENEWED)
+        change, drift = (self._change_over(last, flags) for last in (recent, given[len(given) // 2 :]))
+        settled = stopping.has_settled(len(given), drift, positives / len(recent))
+        reason = stopping.SETTLED if settled else stopping.LEARNING
+        return replace(signal, stop=settled, change=change, drift=drift, reason=reason)
 
-
-def _rows_and_labels(examples: list[Example]) -> tuple[Ints, Bools]:
-    rows, labels = [example.row for example in examples], [example.label for example in examples]
-    return np.array(rows, dtype=int), np.array(labels, dtype=bool)
+    def _change_over(self, last: list[Example], flags: Bools) -> float:
+        ids = {example.id for example in last}
+        before = self._trainer.fit_anew(self._training([e for e in self._trainable if e.id not in ids]))
+        return stopping.change_between(before.predictions(self._pool), flags) if before else 1.0

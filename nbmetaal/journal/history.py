@@ -44,6 +44,8 @@ class History:
         self.payments: list[Payment] = []
         self.spent_units = 0
         self.pace, self.patience = Pace(), Patience()
+        self.renewed = 0  # the place of the event that last changed the target, the columns or the number of rows
+        self._drawn: dict[str, Sample] = {}  # the check rows by key, however and whenever they get their answer
         self._policy_start = 0  # rounds before this one were decided by another policy
         self._asked: dict[str | None, Round] = {}  # rounds and samples by their identity
         try:
@@ -61,6 +63,12 @@ class History:
         last = self.rounds[-1] if len(self.rounds) > self._policy_start else None
         return last if last and last.outcome is None else None
 
+    @property
+    def open_sample(self) -> Sample | None:
+        """The sample whose questions are asked: the latest, unless the target or the columns have changed since."""
+        last = self.audits[-1] if self.audits else None
+        return last if last and last.waiting and last.speaks_under(self.settings) else None
+
     def policy_rounds(self) -> list[Round]:
         """The present policy's rounds, but for any that a copy of the session left unfinished."""
         latest = self.open_round
@@ -70,10 +78,9 @@ class History:
         return key in self.examples or key in self.set_aside
 
     def trainable(self) -> list[Example]:
-        """Standing answers, less those of the latest audit: they must stay unseen to judge the model."""
-        if not self.audits:
-            return list(self.examples.values())
-        return [example for example in self.examples.values() if example.audit != self.audits[-1].number]
+        """Standing answers, less those to check questions: they must stay unseen to judge the model."""
+        examples, audits = self.examples.values(), self.audits
+        return [example for example in examples if example.audit is None or audits[example.audit].replaced]
 
     def apply(self, event: Event) -> None:
         self.live.append(event)
@@ -112,6 +119,8 @@ class History:
             self._policy_start = len(self.rounds)
         if changes.keys() & {"policy", "prices", "budget"}:
             self.patience.skips.clear()  # new terms, so every kind of task is offered again
+        if changes.keys() & {"target", "columns", "rows"}:
+            self.renewed = len(self.live)
         self.settings = self.settings | changes
 
     def _begin(self, kind: Callable[..., Any], number: int, event: Event, plan: events.Planned) -> Any:
@@ -125,7 +134,17 @@ class History:
         sample.chances, sample.frame = drawn.chances, self.frames.get(drawn.frame_name or "")
         sample.rows, sample.closed = self.settings.get("rows", 0), frozenset([*self.examples, *self.set_aside])
         sample.terms = {name: self.settings.get(name) for name in ("target", "columns")}
+        if self.audits:
+            self._close_sample(self.audits[-1], replaced=drawn.frame_name is None)
+        self._drawn |= {slot.key: sample for slot in sample.slots if slot.key}
         self.audits.append(sample)
+
+    def _close_sample(self, sample: Sample, replaced: bool) -> None:
+        """The rows that it never asked become rows like any other."""
+        sample.replaced = replaced
+        for slot in sample.waiting.values():
+            if slot.key and slot.key not in self.paid and self._drawn.get(slot.key) is sample:
+                del self._drawn[slot.key]
 
     def _respond(self, reply: events.Voted | events.Skipped) -> Round | None:
         """Tick off the task that this replies to. In a joined file its round may be gone, or have an answer."""
@@ -142,10 +161,15 @@ class History:
             self.spent_units += to_units(cost)
             self.payments.append(Payment(len(self.live), kind, source, cost, event.by))
 
+    def _drawn_for(self, key: str | None) -> Sample | None:
+        sample = self._drawn.get(key or "")
+        return sample if sample and sample.speaks_under(self.settings) else None
+
     def _cast(self, event: Event, fact: events.Voted, asked: Round | None) -> Example:
         item, says = fact.item, fact.says
         in_round = asked.number if asked and not asked.is_sample else None
-        in_sample = asked.number if asked and asked.is_sample else None
+        sample = asked or self._drawn_for(item.key)
+        in_sample = sample.number if sample and sample.is_sample else None
         example = Example(
             len(self.live), item.kind, any(says.values()), item.text, item.key, self._row(item), fact.source,
             fact.cost, item.values, in_round, in_sample, item.original, False, event.time, fact.seconds, event.by, says,
@@ -199,4 +223,5 @@ class History:
         for audit in self.audits:
             audit.slots = [slots.get(slot.key, slot) for slot in audit.slots]
             audit.waiting = {place: audit.slots[place] for place in audit.waiting}
+        self._drawn = {(moved[key].key or key) if key in moved else key: of for key, of in self._drawn.items()}
         self.given = {}

@@ -10,7 +10,7 @@ from nbmetaal.core.loop import Loop, planned
 from nbmetaal.core.samples import Frame
 from nbmetaal.core.tasks import Task
 from nbmetaal.goals.estimate import Estimate
-from nbmetaal.goals.quality import Quality, plan_audit
+from nbmetaal.goals.quality import Quality
 from nbmetaal.journal.events import Framed, Measured, Sampled
 from nbmetaal.learners import LearnerError
 from nbmetaal.stored import require_count
@@ -23,10 +23,15 @@ def quality_of(loop: Loop) -> Quality:
 def begin(loop: Loop, count: int) -> None:
     require_count("The number of check questions", count)
     state, history = loop.state(), loop.journal.history
-    loop.agenda.price("label")
+    price, quality = loop.agenda.price("label"), quality_of(loop)
     if not state.open.any():
         raise ValueError("No row is left to check. estimate() already has all the evidence that there is.")
-    plan = plan_audit(state, quality_of(loop).model(), int(min(count, state.affordable("label"))), len(history.audits))
+    if (affordable := state.affordable("label")) < (needed := quality.checks_needed()):
+        raise ValueError(
+            f"An estimate takes {needed} more check answers, which cost {needed * price:g}, and the budget "
+            f"covers only {affordable:g}. Raise it with set_budget(...) first."
+        )
+    plan = quality.plan_check(state, int(min(count, affordable)), len(history.audits))
     numbers = dict(plan.numbers)
     chances = numbers.pop("chances")
     frame = state.pool.cached("frame", lambda pool: Frame.of(pool.keys))
@@ -42,5 +47,5 @@ def ask(loop: Loop) -> Iterator[Task]:
         estimate = Estimate()
         with suppress(LearnerError):  # `estimate()` reports it; here it would only block the next question
             estimate = quality_of(loop).estimate()
-        loop.journal.append(Measured(audits[-1].uid, vars(estimate)), by=loop.agenda.labeller.name)
+        loop.journal.append(Measured(audits[-1].uid, estimate.numbers()), by=loop.agenda.labeller.name)
     return loop.ask()

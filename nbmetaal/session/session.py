@@ -19,7 +19,8 @@ from nbmetaal.core.tasks import Answer, Oracle, Prices, Task
 from nbmetaal.files.exports import export_table
 from nbmetaal.files.source import Header
 from nbmetaal.goals.estimate import Estimate
-from nbmetaal.goals.quality import Quality, StopSignal
+from nbmetaal.goals.quality import Quality
+from nbmetaal.goals.stopping import StopSignal
 from nbmetaal.journal import History
 from nbmetaal.journal.erasure import erased
 from nbmetaal.journal.events import Configured
@@ -245,7 +246,7 @@ class Session:
         with self.lock:
             current = None if self.closed else self._loop.agenda.current()
             if current and current.is_sample:
-                work: Callable[[], object] = checks.quality_of(self._loop).unseen_flags
+                work: Callable[[], object] = checks.quality_of(self._loop).flags
             elif current and len(current.responses) >= len(current.slots) - current.lag:
                 work = partial(self._loop.trainer.fit, self._loop.state().training)
             else:
@@ -311,7 +312,7 @@ class Session:
     def audit(self, n: int) -> None:
         """Make the next `n` tasks check questions, or as many as the budget and the rows allow.
 
-        They are paid labels, drawn with known probabilities and kept out of training until the next audit.
+        They are paid labels, drawn with known probabilities and kept out of training. Checks add up.
         """
         self._guard.change(lambda: checks.begin(self._loop, n))
 
@@ -351,7 +352,7 @@ class Session:
         return results.estimator_of(self.history, model)
 
     def estimate(self) -> Estimate:
-        """The present model's precision and recall on new data, and the prevalence, from the latest audit."""
+        """Precision and recall, of the present model on new data and of the exported `table`, from all checks."""
         return self._quality().estimate()
 
     def stop_signal(self) -> StopSignal:
@@ -359,7 +360,7 @@ class Session:
         return self.settings.goal.stop_signal(self._quality())
 
     def doubts(self) -> dict[int, float]:
-        """The answered rows that the model contradicts, the most strongly first, each with its probability."""
+        """The answered rows that the model contradicts, the most strongly first, with their probability. No checks."""
         return self._quality().doubts()
 
     def experience(self) -> dict[str, Any]:

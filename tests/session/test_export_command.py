@@ -30,12 +30,22 @@ def test_the_answers_come_from_a_read_only_session_file_alone(saved, tmp_path, c
 
 
 def test_a_truncated_file_gives_what_is_left_and_says_so(saved, tmp_path, capsys):
-    saved.write_bytes(saved.read_bytes()[: saved.stat().st_size // 2])
+    page = 4096  # SQLite fills a page from its end, so a cut inside one loses its earlier answers and not its later
+    saved.write_bytes(saved.read_bytes()[: saved.stat().st_size // 2 // page * page])
     assert main(["export", str(saved), str(tmp_path / "out.csv")]) == 0
     rows = pd.read_csv(tmp_path / "out.csv")["row"].tolist()
     assert 10 < len(rows) < 60
-    assert rows[:10] == list(range(10))
+    assert rows == list(range(len(rows)))
     assert "damaged" in capsys.readouterr().err
+
+
+def test_a_file_cut_inside_a_page_gives_every_answer_that_is_still_in_it(saved, tmp_path):
+    left = saved.read_bytes()[: 6 * 4096 - 2000]
+    saved.write_bytes(left)
+    assert main(["export", str(saved), str(tmp_path / "out.csv")]) == 0
+    texts = {row: f"message {row} {'word ' * 99}".encode() for row in range(60)}
+    whole = [row for row, text in texts.items() if text in left[:-200]]  # an answer is a little more than its text
+    assert len(whole) > 10 and set(whole) <= set(pd.read_csv(tmp_path / "out.csv")["row"])
 
 
 def test_no_file_is_replaced_unasked_and_the_session_file_never(saved, tmp_path, capsys):

@@ -165,12 +165,14 @@ def test_a_change_of_columns_that_would_merge_two_answers_is_refused(path):
     assert len(nm.Session(table, path, text="body", allow_change="text", labels={0: True, 1: False}).labels()) == 2
 
 
-def test_an_audit_survives_a_change_of_columns(saved):
+def test_a_change_of_columns_keeps_check_answers_but_ends_their_check(saved):
     with nm.Session(TABLE, saved) as session:
         session.audit(30)
         drive(session, ORACLE, 25)
     session = nm.Session(TABLE, saved, text=["subject", "body"], allow_change="text")
-    assert (session.estimate().checks, len(session.tasks())) == (25, 5)
+    estimate = session.estimate()
+    assert (estimate.checks, estimate.outdated, estimate.prevalence) == (0, 25, None)
+    assert session.ask().source != "Audit"
 
 
 def test_a_new_row_that_turns_numbers_into_categories_keeps_the_answers(path):

@@ -1,0 +1,77 @@
+"""A model agrees with much of what it was trained on, so those rows are judged by refits that have not seen them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from nbmetaal.arrays import Ints, log_odds
+from nbmetaal.core.votes import Example
+from nbmetaal.goals.evidence import Flags
+from nbmetaal.learners import Model, Trainer, Training
+
+FOLDS, DOUBT_FOLDS = 10, 4
+
+_FLAGS: WeakKeyDictionary[Model, Flags] = WeakKeyDictionary()
+
+
+def flags_of(trainer: Trainer, training: Training) -> Flags:
+    """The flags of this training set's model, and of its refits. No model flags nothing."""
+    if (model := trainer.fit(training)) is None:
+        nothing = np.zeros(len(trainer.pool), dtype=bool)
+        return Flags(nothing, np.full(len(nothing), -1.0), nothing)
+    if model not in _FLAGS:
+        _FLAGS[model] = _refitted(trainer, training, model)
+    return _FLAGS[model]
+
+
+def _refitted(trainer: Trainer, training: Training, model: Model) -> Flags:
+    pool, own = trainer.pool, model.predictions(trainer.pool)
+    trained = training.rows if model.trained is None else model.trained
+    trained = trained[pool.copies[trained] == 1]  # a repeated row will recur in new data too
+    chosen = [example.row for example in training.inside if example.round is not None]
+    strict, lenient = model.scores.copy(), model.scores.copy()
+    for held in filter(len, (trained[fold::FOLDS] for fold in range(FOLDS))):
+        rest, asked = training.without(held), held[np.isin(held, np.array(chosen, dtype=int))]
+        blind = trainer.fit_anew(rest)
+        strict[held] = lenient[held] = blind.probabilities(pool.subset(held)) if blind else 0
+        if blind and len(asked) and (helped := trainer.fit_anew(_with_stand_ins(rest, len(asked), blind, model))):
+            lenient[asked] = helped.probabilities(pool.subset(asked))
+    return Flags(own, log_odds(strict) - log_odds(model.threshold), lenient > model.threshold)
+
+
+def _with_stand_ins(rest: Training, count: int, blind: Model, model: Model) -> Training:
+    """Make up for `count` answers that were held out.
+
+    Had their rows not been in the table, the policy would have asked others that teach the same. The
+    unanswered rows on which the refit strays furthest from the model stand in, as the model labels them.
+    """
+    pool, free = model.pool, model.pool.askable.copy()
+    free[_rows(rest.inside)] = free[rest.unseen] = False
+    candidates = np.flatnonzero(free)
+    strays = np.abs(blind.scores - model.scores)[candidates]
+    rows = candidates[np.argpartition(-strays, count)[:count]] if count < len(candidates) else candidates
+    stand_ins = [
+        Example(0, "label", bool(model.scores[row] > model.boundary), None, pool.key(row), row, "stand-in", 0.0)
+        for row in np.sort(rows).tolist()
+    ]
+    return replace(rest, examples=rest.examples + stand_ins, assumed=rest.assumed[~np.isin(rest.assumed, rows)])
+
+
+def doubts(trainer: Trainer, training: Training, answers: list[Example]) -> dict[int, float]:
+    """The rows among these answers that a refit contradicts, the most strongly first, with its probability."""
+    by_class, found = sorted(answers, key=lambda example: example.label), []
+    for fold in filter(None, (by_class[start::DOUBT_FOLDS] for start in range(DOUBT_FOLDS))):
+        rows, labels = _rows(fold), np.array([example.label for example in fold])
+        if blind := trainer.fit_anew(training.without(rows)):
+            chances = blind.probabilities(trainer.pool.subset(rows))
+            strength = np.abs(log_odds(chances) - log_odds(blind.threshold))
+            wrong = np.flatnonzero((chances > blind.threshold) != labels)
+            found += [(strength[at], int(rows[at]), float(chances[at])) for at in wrong]
+    return {row: chance for _, row, chance in sorted(found, reverse=True)}
+
+
+def _rows(examples: list[Example]) -> Ints:
+    return np.array([example.row for example in examples], dtype=int)
