@@ -17,7 +17,7 @@ LAYERS = [
     ["experiments"],
     ["session"],
     ["labellers.sheets", "labellers.oracles", "goals"],
-    ["labellers.desk", "core.loop"],
+    ["labellers.desk", "labellers.cells", "core.loop"],
     ["core.agenda"],
     ["policies"],
     ["primitives"],

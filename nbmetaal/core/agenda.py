@@ -32,9 +32,10 @@ class Agenda:
 
     def tasks(self) -> Iterator[Task]:
         if asked := self.current():
+            target = asked.target if self.journal.history.classes.named and asked.kind != "label" else None
             for place, slot, price in self._open_slots(asked):
-                text, ticket = self.text(slot), _ticket(asked, place)
-                yield Task(slot.kind, slot.row, text, price, asked.arm, asked.reason, ticket, False, asked.uid, place)
+                shown = slot.kind, slot.row, self.text(slot), price, asked.arm, asked.reason
+                yield Task(*shown, _ticket(asked, place), origin=asked.uid, place=place, target=target)
 
     def text(self, slot: Slot) -> str | None:
         return slot.text if slot.row is None else self.pool.text(slot.row)

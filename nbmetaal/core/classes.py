@@ -2,33 +2,116 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from nbmetaal.core.tasks import LONGEST_TEXT
+from nbmetaal.core.tasks import LONGEST_TEXT, Kind
+from nbmetaal.folding import fold
 
 POSITIVE = "positive"  # the name of a session's only class
+NONE = "none"  # the answer for a row of no class
+SEPARATOR = ";"  # between the names in one cell of a file
+MOST_CLASSES = 200
+LONGEST_NAME = 100
 
 # Yes or no for each class that was asked about. A class that is left out is unknown, not no.
 Verdicts = Mapping[str, bool]
+Target = str | Mapping[str, str]
+Labelled = bool | str | list[str]  # a label as users give and get it
 
 
 @dataclass(frozen=True)
 class Classes:
-    """Names with descriptions. Where they are exclusive, a yes to one is a no to all others."""
+    """Names with descriptions. Where they are exclusive, a yes to one is a no to all others.
+
+    >>> classes = Classes.of({"lost": "the card is lost", "fee": "an unexpected fee"})
+    >>> classes.verdicts("fee")
+    {'lost': False, 'fee': True}
+    >>> classes.answer({"lost": False, "fee": False})
+    'none'
+    """
 
     descriptions: Mapping[str, str]
     exclusive: bool = True
+    named: bool = True  # whether answers are names; otherwise there is one class, answered with a bool
 
     @classmethod
-    def single(cls, target: str) -> Classes:
-        return cls({POSITIVE: target})
+    def of(cls, target: Target, multilabel: bool = False) -> Classes:
+        return cls({POSITIVE: target}, named=False) if isinstance(target, str) else cls(target, not multilabel)
+
+    def __str__(self) -> str:
+        return ", ".join(self.descriptions) if self.named else self.descriptions[POSITIVE]
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.descriptions)
 
     def verdicts(self, answer: object) -> Verdicts:
         """What an answer says of each class."""
-        return dict.fromkeys(self.descriptions, as_label(answer))
+        if not self.named:
+            return {POSITIVE: as_label(answer)}
+        if isinstance(answer, bool | np.bool_) and (not answer or len(self.descriptions) == 1):
+            return dict.fromkeys(self.descriptions, bool(answer))
+        given = answer if isinstance(answer, list | tuple | set | frozenset | np.ndarray) else [answer]
+        chosen = {self.name(each) for each in given}
+        if len(chosen) > 1 and NONE in chosen:
+            raise ValueError(f"A row cannot be of a class and of none; got {answer!r}.")
+        if len(chosen) > 1 and self.exclusive:
+            raise ValueError(f"A row has one class at most, unless the session has multilabel=True; got {answer!r}.")
+        return {name: name in chosen for name in self.descriptions}
+
+    def name(self, given: object) -> str:
+        """The class, or "none", that is meant. Letter case and spacing do not matter."""
+        if isinstance(given, str):
+            if given in self.descriptions:
+                return str(given)
+            for name in (*self.descriptions, NONE):
+                if fold(name) == fold(given):
+                    return name
+        raise ValueError(f"There is no class {given!r}. The names are {listed(self.descriptions)}, or {NONE!r}.")
+
+    def written(self, kind: Kind, name: str) -> Verdicts:
+        """What is known of a text that was written for a class, or as a near miss of it."""
+        others = self.descriptions if kind == "generate" and self.exclusive else ()
+        return dict.fromkeys(others, False) | {name: kind == "generate"}
+
+    def answer(self, says: Verdicts) -> Labelled:
+        """The answer that gives these verdicts."""
+        chosen = [name for name in self.descriptions if says.get(name)]
+        if not self.named:
+            return bool(chosen)
+        return (chosen or [NONE])[0] if self.exclusive else chosen
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(map(repr, names))
+
+
+def as_target(target: Any) -> Target:
+    """A description, or names with descriptions. A name that has none describes itself."""
+    if isinstance(target, str):
+        return target
+    if isinstance(target, list | tuple):
+        target = dict.fromkeys(target, "") if all(isinstance(name, str) for name in target) else target
+    if not (isinstance(target, Mapping) and target and all(isinstance(each, str) for each in target.values())):
+        raise ValueError(
+            f"target= takes a sentence that describes the class, or {{name: sentence}} for several; got {target!r}."
+        )
+    if len(target) > MOST_CLASSES:
+        raise ValueError(f"target= has {len(target):,} classes, over the limit of {MOST_CLASSES}.")
+    taken = {NONE: "the answer for a row of no class", "skip": "the answer that skips a row"}
+    for name in target:
+        if not (isinstance(name, str) and 0 < len(name.strip()) <= LONGEST_NAME) or SEPARATOR in name:
+            raise ValueError(
+                f"A class's name is a string of 1 to {LONGEST_NAME} characters with no {SEPARATOR!r}; got {name!r}."
+            )
+        if fold(name) in taken:
+            raise ValueError(f"A class cannot be named {name!r}, which reads as {taken[fold(name)]}.")
+        taken[fold(name)] = f"the class {name!r}"
+    return {str(name): text if text.strip() else name.replace("_", " ") for name, text in target.items()}
 
 
 def as_label(answer: object) -> bool:

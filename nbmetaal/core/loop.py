@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from nbmetaal.core.agenda import Agenda
@@ -12,9 +12,10 @@ from nbmetaal.core.rounds import Slot
 from nbmetaal.core.state import State
 from nbmetaal.core.tasks import SKIP, Answer, Kind, Plan, Request, Task
 from nbmetaal.core.votes import Item
-from nbmetaal.journal import Journal
+from nbmetaal.journal import ClassView, Journal
 from nbmetaal.journal.events import Measured, Planned, Skipped, Voted
-from nbmetaal.learners import Model, Trainer
+from nbmetaal.learners import Trainer
+from nbmetaal.learners.several import Models
 from nbmetaal.policies import Policy
 from nbmetaal.pool import Pool
 from nbmetaal.pool.items import checked_row, item_at
@@ -27,23 +28,35 @@ class Loop:
 
     journal: Journal
     agenda: Agenda
-    classes: Classes
     goal: Goal
     policy: Policy
-    trainer: Trainer
-    test: Callable[[Model], dict[str, float]] | None = None  # scores on the user's test set, which no policy sees
+    trainers: Mapping[str, Trainer]  # one for each class
+    test: Callable[[Models], dict[str, float]] | None = None  # scores on the user's test set, which no policy sees
 
-    def state(self, willing: set[Kind] | None = None) -> State:
-        history = self.journal.history
+    @property
+    def pool(self) -> Pool:
+        return self.agenda.pool
+
+    @property
+    def classes(self) -> Classes:
+        return self.journal.history.classes
+
+    def states(self, willing: set[Kind] | None = None) -> dict[str, State]:
+        """What a policy may know of each class."""
+        history, terms = self.journal.history, self.agenda.terms
         willing = willing or history.patience.willing()
-        return State(history, self.trainer, self.policy.training, self.goal, self.agenda.terms, willing)
+        return {
+            name: State(ClassView(history, name), trainer, self.policy.training, self.goal, terms, willing)
+            for name, trainer in self.trainers.items()
+        }
 
     def ask(self) -> Iterator[Task]:
         """The open tasks. If there are none, the round is ended and the next one decided."""
         if not self.agenda.current():
-            state = self.state()
-            self._end_round(state)
-            self._begin_round(state)
+            states = self.states()
+            self._end_round(states)
+            if not self._begin_round(states) and "label" not in self.journal.history.patience.willing():
+                self._begin_round(self.states(willing={"label"}))  # labels are asked again when nothing else can be
         return self.agenda.tasks()
 
     def tell(self, task: Task, answer: Answer, seconds: float | None, by: str | None) -> None:
@@ -56,32 +69,31 @@ class Loop:
             return self.journal.append(skip, by=labeller.name)
         self.agenda.price(slot.kind)
         if slot.kind == "label" and slot.row is not None:
-            item, says = item_at(self.trainer.pool, slot.row), self.classes.verdicts(answer)
+            item, says = item_at(self.pool, slot.row), self.classes.verdicts(answer)
         else:
             item = Item(slot.kind, text=as_text(answer), original=slot.text)
-            says = self.classes.verdicts(slot.kind == "generate")
+            says = self.classes.written(slot.kind, asked.target)
         vote = Voted(item, says, labeller.rank, asked.arm, cost, asked.uid, place, seconds)
         return self.journal.append(vote, by=labeller.name)
 
-    def _end_round(self, state: State) -> None:
+    def _end_round(self, states: dict[str, State]) -> None:
         if finished := self.journal.history.open_round:
-            numbers = self.policy.measure(state, finished)
-            test = self.test(state.model) if self.test and state.model else None
+            numbers, test = self.policy.measure(states[finished.target], finished), None
+            if self.test and (models := Models(self.classes, {name: state.model for name, state in states.items()})):
+                test = self.test(models)
             self.journal.append(Measured(finished.uid, numbers, test), by=self.agenda.labeller.name)
 
-    def _begin_round(self, state: State) -> None:
-        if not state.open.any():
-            return
-        plan = self.policy.decide(state)
-        if plan is None and not state.allows("label"):  # labels are asked again when nothing else can be
-            state = self.state(willing={"label"})
-            plan = self.policy.decide(state)
-        if plan is not None:
-            if remark := self.goal.remark(self.journal.history.examples.values()):
-                plan = replace(plan, reason=f"{remark} {plan.reason}".strip())
-            self.journal.append(planned(name_of(self.policy), plan, state), by=self.agenda.labeller.name)
-            if not self.agenda.current():
-                raise ValueError(f"{name_of(self.policy)} planned a round with no task that is open and affordable.")
+    def _begin_round(self, states: dict[str, State]) -> bool:
+        """The first class in the policy's order that has something to ask gets the round."""
+        for state in self.policy.turns(list(states.values())):
+            if (state.open.any() or state.doubted) and (plan := self.policy.decide(state)):
+                if remark := self.goal.remark(self.journal.history.examples.values()):
+                    plan = replace(plan, reason=f"{remark} {plan.reason}".strip())
+                self.journal.append(planned(name_of(self.policy), plan, state), by=self.agenda.labeller.name)
+                if not self.agenda.current():
+                    raise ValueError(f"{name_of(self.policy)} planned a round with no open and affordable task.")
+                return True
+        return False
 
 
 def planned(policy: str, plan: Plan, state: State) -> Planned:
@@ -93,7 +105,7 @@ def planned(policy: str, plan: Plan, state: State) -> Planned:
     if model := vars(state).get("model"):  # only if the decision needed one
         summary |= model.summary()
     slots = [_slot(state.pool, request) for request in plan.requests]
-    return Planned(policy, plan.arm, plan.reason, plan.numbers, plan.lag, summary, slots)
+    return Planned(policy, plan.arm, plan.reason, plan.numbers, plan.lag, summary, slots, state.name)
 
 
 def _slot(pool: Pool, request: Request) -> Slot:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
+from nbmetaal.core.classes import POSITIVE
 from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example
 
@@ -28,6 +29,7 @@ class Round:
     reason: str
     numbers: dict[str, Any]
     slots: list[Slot]
+    target: str = POSITIVE  # the class that it was decided for
     event: int = 0  # the place of its decision in the order of events
     uid: str = ""  # that event's identity
     lag: int = 0

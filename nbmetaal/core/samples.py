@@ -53,12 +53,12 @@ class Sample(Round):
     chances: list[float] = field(default_factory=list)  # that each slot's row had of being drawn
     frame: Frame | None = None  # None for a sample from format 1, which kept only the number of rows
     rows: int = 0
-    terms: dict[str, Any] = field(default_factory=dict)  # the target and the columns at the time
+    terms: dict[str, Any] = field(default_factory=dict)  # the columns at the time
     closed: frozenset[str] = frozenset()  # the keys of the rows that were answered or set aside by then
     replaced: bool = False  # in format 1 the next sample took its place, and its answers were trained on
     is_sample: ClassVar[bool] = True
 
     def speaks_under(self, settings: dict[str, Any]) -> bool:
-        """Whether its answers are to the question that is asked now: the same target, of the same columns."""
+        """Whether its answers are about the columns that are read now."""
         same = (not then or fold(str(then)) == fold(str(settings.get(name))) for name, then in self.terms.items())
         return all(same) and not self.replaced

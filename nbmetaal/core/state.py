@@ -14,7 +14,7 @@ from nbmetaal.core.money import Terms, to_units
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example
-from nbmetaal.journal import History
+from nbmetaal.journal import ClassView
 from nbmetaal.learners import Model, Trainer, Training
 from nbmetaal.pool import Pool
 
@@ -22,43 +22,51 @@ TrainingRule = Callable[[list[Example], Pool, int], Training]
 
 
 class State:
-    """A read-only view of the session at the start of a round. It holds no ground truth."""
+    """A read-only view of one class at the start of a round. It holds no ground truth."""
 
     def __init__(
-        self, history: History, trainer: Trainer, rule: TrainingRule, goal: Goal, terms: Terms, willing: set[Kind]
+        self, view: ClassView, trainer: Trainer, rule: TrainingRule, goal: Goal, terms: Terms, willing: set[Kind]
     ) -> None:
-        self._history, self._rule = history, rule
+        self._view, self._history, self._rule = view, view.history, rule
+        self.name, self.classes, self.since = view.name, view.history.classes, view.since
         self.trainer, self.pool, self.target, self.goal = trainer, trainer.pool, trainer.target, goal
         self.prices, self.budget = terms
         self.willing = willing  # the kinds of task that the labeller has not turned down
-        self.spent = history.spent
-        self.number = len(history.rounds)
+        self.spent = view.history.spent
+        self.number = len(view.history.rounds)
 
     @cached_property
     def rounds(self) -> list[Round]:
-        """The rounds that the present policy has decided."""
-        return self._history.policy_rounds()
+        """The rounds that the present policy has decided for this class."""
+        return self._view.rounds()
 
     @cached_property
     def examples(self) -> list[Example]:
         """The standing answers that may be trained on."""
-        return self._history.trainable()
+        return self._view.trainable()
+
+    @cached_property
+    def doubted(self) -> list[Example]:
+        """Those of them that were given under an earlier description of the class, and can be asked again."""
+        return [example for example in self._view.doubted().values() if example.audit is None]
+
+    @cached_property
+    def late(self) -> set[int]:
+        """The ids of the answers that the last round said not to wait for."""
+        last = self._history.policy_rounds()[-1:]
+        return {place for past in last if past.lag for place in past.responses[max(0, len(past.slots) - past.lag) :]}
 
     @cached_property
     def open(self) -> Bools:
         """For each row, whether it can still be asked."""
         mask = self.pool.askable.copy()
-        for settled in (self._history.examples, self._history.set_aside):
-            mask[[record.row for record in settled.values() if record.row is not None]] = False
+        mask[self._view.closed_rows()] = False
         return mask
 
     @cached_property
     def training(self) -> Training:
-        """What the policy trains on, less the answers that the last round said not to wait for."""
-        examples = self.examples
-        if self.rounds and (last := self.rounds[-1]).lag:
-            late = set(last.responses[max(0, len(last.slots) - last.lag) :])
-            examples = [example for example in examples if example.id not in late]
+        """What the policy trains on, less the late answers."""
+        examples = [example for example in self.examples if example.id not in self.late]
         return self._rule(examples, self.pool, self.trainer.seed)
 
     @cached_property

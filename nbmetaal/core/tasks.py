@@ -24,7 +24,7 @@ class Skip(enum.Enum):
 
 
 SKIP: Final = Skip.SKIP
-Answer = bool | str | Skip
+Answer = bool | str | list[str] | Skip
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ class Prices:
 class Task:
     """One question: label `text`, generate a positive, or negate `text` by a small edit.
 
-    `row` is the position in the data as passed, and `price` is what answering will cost.
+    `row` is the position in the data as passed, and `price` is what answering will cost. Where classes
+    have names, `target` is the one that a writing task is about.
     """
 
     kind: Kind
@@ -67,6 +68,7 @@ class Task:
     any_order: bool = field(default=False, repr=False, compare=False)  # true of those from `Session.tasks`
     origin: str | None = field(default=None, repr=False, compare=False)  # the event that planned its round
     place: int = field(default=0, repr=False, compare=False)  # in that round
+    target: str | None = None
 
 
 Oracle = Callable[[Task], Answer]

@@ -49,7 +49,7 @@ class Example:
 
     id: int  # the place of its first vote in the order of events
     kind: Kind
-    label: bool  # whether it is a positive
+    label: bool  # whether it is a positive: of any class, or in a view of one class, of that
     text: str | None
     key: str | None
     row: int | None  # None for a written text, and for a row that has left the table

@@ -24,8 +24,13 @@ def export_table(table: pd.DataFrame, path: Path, protected: Mapping[Path | None
     protect(path, protected)
     if not overwrite:
         # An export that was read as the data has fewer of our columns than `table`. It is a source like any other.
-        require_free(path, "export", lambda _: len(added_columns(first_rows(path))) >= len(added_columns(table)))
+        require_free(path, "export", lambda _: _layers(first_rows(path)) >= _layers(table))
     write_table(table, path)
+
+
+def _layers(table: pd.DataFrame) -> int:
+    """How many of our columns it has, however many classes each export had."""
+    return sum("probability" not in str(name) for name in added_columns(table))
 
 
 def first_rows(path: Path) -> pd.DataFrame:

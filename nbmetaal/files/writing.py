@@ -22,7 +22,6 @@ import pandas as pd
 
 # What a spreadsheet would run. A signed number is harmless. Apostrophes count, so that adding one can be undone.
 _FORMULA = re.compile(r"(?![+-][\d.,]*\d([eE][+-]?\d+)?\Z)'*(\s*[=+\-@]|[\t\r])")
-ADDED_COLUMNS = "label", "probability", "prediction"
 _ANSWER_COLUMNS = {"row", "text", "source", "cost"}  # by which a table of answers is known
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_575, 16_384, 32_767, 15
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -74,8 +73,10 @@ def table_bytes(table: pd.DataFrame, suffix: str = ".csv") -> bytes:
 def added_columns(table: pd.DataFrame) -> list[Any]:
     """If the table is an export of ours, the columns that it gained. Predictions come without a label."""
     names = [str(name).replace("nbmetaal_", "") for name in table.columns]
-    starts = [start for start in range(len(names)) if tuple(names[start : start + 2]) == ADDED_COLUMNS[1:]]
-    return [name for at in starts for name in table.columns[at - (names[:at][-1:] == ["label"]) : at + 2]]
+    # A letter for each column. Named classes have a probability each.
+    letters = {"label": "l", "probability": "p", "prediction": "d"}
+    spelled = "".join("p" if name.startswith("probability_") else letters.get(name, " ") for name in names)
+    return [name for added in re.finditer("l?p+d", spelled) for name in table.columns[added.start() : added.end()]]
 
 
 def with_added(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
@@ -97,7 +98,7 @@ def unguarded(cell: str) -> str:
 def without_guards(table: pd.DataFrame) -> pd.DataFrame:
     """An export in CSV reads back as it was, without the apostrophes that kept its formulas inert."""
     names = {name.replace("nbmetaal_", "") for name in table.columns}
-    if names >= set(ADDED_COLUMNS[1:]) or names >= _ANSWER_COLUMNS:
+    if added_columns(table) or names >= _ANSWER_COLUMNS:
         return table.map(unguarded).rename(columns=unguarded)
     return table
 

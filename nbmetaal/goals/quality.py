@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from nbmetaal.arrays import Bools, Ints, generator
+from nbmetaal.arrays import Bools, Floats, Ints
 from nbmetaal.core.samples import Sample
-from nbmetaal.core.state import State, TrainingRule
+from nbmetaal.core.state import TrainingRule
 from nbmetaal.core.tasks import Plan, Request
 from nbmetaal.core.votes import Example
 from nbmetaal.goals import refits, stopping
@@ -17,20 +18,22 @@ from nbmetaal.goals.estimate import LEAST_CHECKS, Estimate
 from nbmetaal.goals.evidence import Evidence, Flags
 from nbmetaal.goals.sampling import Drawn, cohorts_of, covered_by, draw_checks
 from nbmetaal.goals.stopping import StopSignal
-from nbmetaal.journal import History
+from nbmetaal.journal import ClassView
 from nbmetaal.learners import Model, Trainer, Training
 
 MOST_UNCHECKED = 0.01  # the share of open rows that no check covers, past which there is no estimate
 
 
 class Quality:
-    """A snapshot of the answers, which can be judged without holding the session's lock."""
+    """A snapshot of the answers about one class, which can be judged without holding the session's lock."""
 
-    def __init__(self, history: History, trainer: Trainer, rule: TrainingRule) -> None:
+    def __init__(self, view: ClassView, trainer: Trainer, rule: TrainingRule) -> None:
         self._trainer, self._rule, self._pool = trainer, rule, trainer.pool
-        self._examples, self._trainable = dict(history.examples), history.trainable()
-        self._set_aside, self._renewed = dict(history.set_aside), history.renewed
-        self._samples = [sample for sample in history.audits if sample.speaks_under(history.settings)]
+        self._doubted = view.doubted()  # these mark their rows in the export, but are no evidence
+        self._examples = {item: example for item, example in view.examples.items() if item not in self._doubted}
+        self._trainable, self._samples = view.trainable(), view.samples()
+        self._set_aside, self._renewed = dict(view.history.set_aside), max(view.history.renewed, view.since)
+        self._checks_given = len(view.history.examples) - len(view.history.trainable())
 
     def model(self) -> Model | None:
         return self._trainer.fit(self._training(self._trainable))
@@ -105,26 +108,29 @@ class Quality:
         lacking = LEAST_CHECKS - len(self._checked)
         return min(lacking if lacking > 0 else LEAST_CHECKS, self._unchecked, int(self._open.sum()))
 
-    def plan_check(self, state: State, count: int, number: int) -> Plan:
-        rows, model, cohorts = np.flatnonzero(state.open), self.model(), self._cohorts
-        scores, threshold = (model.scores[rows], model.threshold) if model else (np.zeros(len(rows)), 0.5)
-        rng = generator(self._trainer.seed, state.number, f"audit {number}")
-        copies = self._pool.copies[rows]
-        places, chances = draw_checks(scores, threshold, copies, count, rng, cohorts[rows], cohorts[self._checked])
+    def plan_check(self, rows: Ints, leads: Floats, count: int, rng: np.random.Generator) -> Plan:
+        """Draw from these rows. A row's lead is its probability as a multiple of the threshold."""
+        copies, cohorts = self._pool.copies[rows], self._cohorts
+        places, chances = draw_checks(leads[rows], 1.0, copies, count, rng, cohorts[rows], cohorts[self._checked])
         requests = tuple(Request("label", row) for row in rows[places].tolist())
         reason = "A quality check: drawn at random to measure the model, and kept out of its training."
         return Plan("Audit", requests, reason, {"chances": chances})
 
-    def estimate(self) -> Estimate:
+    def estimate(self, flags: Callable[[], Flags]) -> Estimate:
+        """`flags` gives this class's, less the rows that another class takes from it."""
         examples, checks = self._examples.values(), len(self._checked)
-        outdated = len(examples) - len(self._trainable) - checks
+        outdated = self._checks_given - checks
         answered = self._mask([example.row for example in examples])
         if self.checks_needed() or not answered.any():
             return Estimate(checks=checks, unchecked=self._unchecked * (checks >= LEAST_CHECKS), outdated=outdated)
         labels = self._mask([example.row for example in examples if example.label])
-        evidence = Evidence(answered, labels, self._pool.copies, self.flags(), self._drawn, self._trainer.seed)
+        evidence = Evidence(answered, labels, self._pool.copies, self._marks(flags()), self._drawn, self._trainer.seed)
         estimate = replace(evidence.estimate(), outdated=outdated)
         return estimate if self.model() else replace(estimate, recall=None)
+
+    def _marks(self, flags: Flags) -> Flags:
+        yes, no = (self._mask([each.row for each in self._doubted.values() if each.label == side]) for side in (1, 0))
+        return flags._replace(own=(flags.own | yes) & ~no)
 
     def doubts(self) -> dict[int, float]:
         """Check answers are left out: to look again at only those that the model contradicts would flatter it."""

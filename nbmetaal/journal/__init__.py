@@ -4,5 +4,6 @@ from nbmetaal.journal.history import History
 from nbmetaal.journal.journal import Journal, read_history
 from nbmetaal.journal.recovery import recover, salvage
 from nbmetaal.journal.store import SessionFileError
+from nbmetaal.journal.view import ClassView
 
-__all__ = ["History", "Journal", "SessionFileError", "read_history", "recover", "salvage"]
+__all__ = ["ClassView", "History", "Journal", "SessionFileError", "read_history", "recover", "salvage"]

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
+from nbmetaal.core.classes import Verdicts
 from nbmetaal.core.rounds import Slot
 from nbmetaal.core.votes import Example, Item, Vote
 from nbmetaal.labellers.consensus import label_of
@@ -47,6 +49,17 @@ class Ballots:
             del self.votes[name]
             self.withdrawn[name] = example
             self._put_aside(example)
+
+    def supersede(self, name: str) -> None:
+        """The item is about to be answered anew, since the classes have changed. Its votes were on another question."""
+        del self.votes[name], self.examples[name]
+
+    def reword(self, reworded: Callable[[Verdicts], Verdicts]) -> None:
+        """Classes go by other names from now on."""
+        for votes in self.votes.values():
+            votes[:] = [vote._replace(says=reworded(vote.says)) for vote in votes]
+        for examples in (self.examples, self.withdrawn):
+            examples |= {name: replace(example, says=reworded(example.says)) for name, example in examples.items()}
 
     def skip(self, slot: Slot) -> None:
         if slot.key and slot.kind == "label" and slot.key not in self.examples:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from nbmetaal.core.classes import Verdicts
+from nbmetaal.core.classes import POSITIVE, Verdicts
 from nbmetaal.core.rounds import Slot
 from nbmetaal.core.samples import Frame
 from nbmetaal.core.votes import Item, Rank
@@ -14,9 +14,10 @@ from nbmetaal.core.votes import Item, Rank
 
 @dataclass
 class Configured:
-    """Settings took new values."""
+    """Settings took new values. `renamed` has the new name of each class that got one, or was merged."""
 
     settings: dict[str, Any]
+    renamed: dict[str, str] | None = None
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Planned:
     lag: int
     model: dict[str, Any]
     slots: list[Slot]
+    target: str = POSITIVE
 
 
 @dataclass

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from nbmetaal.core.classes import Verdicts
+from nbmetaal.core.classes import Classes, Verdicts
 from nbmetaal.core.money import Payment, from_units, to_units
 from nbmetaal.core.rounds import Round, Slot
 from nbmetaal.core.samples import Frame, Sample
@@ -15,9 +16,11 @@ from nbmetaal.core.votes import Example, Item, Vote
 from nbmetaal.journal import events
 from nbmetaal.journal.ballots import Ballots
 from nbmetaal.journal.events import Event, live_events
+from nbmetaal.journal.meanings import Meanings, reworded
 from nbmetaal.journal.store import DAMAGED, SessionFileError
 from nbmetaal.labellers.pace import Pace
 from nbmetaal.labellers.patience import Patience
+from nbmetaal.stored import rebuild
 
 Locate = Callable[[str], int | None]
 
@@ -36,7 +39,9 @@ class History:
         self.rounds: list[Round] = []
         self.audits: list[Sample] = []
         self.frames: dict[str, Frame] = {}
-        self.ballots = Ballots()
+        self.meanings, self.ballots = Meanings(), Ballots()
+        self.former_names: set[str] = set()  # of classes that were renamed or merged
+        self.passed: set[str] = set()  # answered rows that were skipped when they were asked again
         self.examples, self.set_aside = self.ballots.examples, self.ballots.set_aside
         self.withdrawn, self.paid = self.ballots.withdrawn, self.ballots.paid
         self.given: dict[int, tuple[str, Verdicts]] = {}  # `labels=` as it was passed, by position
@@ -44,7 +49,7 @@ class History:
         self.payments: list[Payment] = []
         self.spent_units = 0
         self.pace, self.patience = Pace(), Patience()
-        self.renewed = 0  # the place of the event that last changed the target, the columns or the number of rows
+        self.renewed = 0  # the place of the event that last changed the columns or the number of rows
         self._drawn: dict[str, Sample] = {}  # the check rows by key, however and whenever they get their answer
         self._policy_start = 0  # rounds before this one were decided by another policy
         self._asked: dict[str | None, Round] = {}  # rounds and samples by their identity
@@ -59,14 +64,18 @@ class History:
         return from_units(self.spent_units)
 
     @property
+    def classes(self) -> Classes:
+        return self.meanings.classes
+
+    @property
     def open_round(self) -> Round | None:
         last = self.rounds[-1] if len(self.rounds) > self._policy_start else None
-        return last if last and last.outcome is None else None
+        return last if last and last.outcome is None and last.target in self.classes.descriptions else None
 
     @property
     def open_sample(self) -> Sample | None:
-        """The sample whose questions are asked: the latest, unless the target or the columns have changed since."""
-        last = self.audits[-1] if self.audits else None
+        """The sample whose questions are asked: the latest, unless the classes or the columns have changed since."""
+        last = self.audits[-1] if self.audits and self.audits[-1].event > self.meanings.changed else None
         return last if last and last.waiting and last.speaks_under(self.settings) else None
 
     def policy_rounds(self) -> list[Round]:
@@ -75,7 +84,9 @@ class History:
         return [past for past in self.rounds[self._policy_start :] if past.outcome is not None or past is latest]
 
     def is_settled(self, key: str) -> bool:
-        return key in self.examples or key in self.set_aside
+        """Whether the row was skipped, or has an answer that needs no repeating."""
+        example = self.examples.get(key)
+        return key in self.set_aside or key in self.passed or bool(example and self.meanings.is_current(example))
 
     def trainable(self) -> list[Example]:
         """Standing answers, less those to check questions: they must stay unseen to judge the model."""
@@ -96,7 +107,7 @@ class History:
             case events.Ruled():
                 self._rule(event, fact)
             case events.Configured():
-                self._configure(fact.settings)
+                self._configure(fact.settings, fact.renamed or {})
             case events.Imported():
                 for vote in fact.votes:
                     self._cast(event, vote, None)
@@ -114,14 +125,27 @@ class History:
     def _located(self, slot: Slot) -> Slot:
         return Slot(slot.kind, slot.key, self._row(slot), slot.text)
 
-    def _configure(self, changes: dict[str, Any]) -> None:
+    def _configure(self, changes: dict[str, Any], renamed: dict[str, str]) -> None:
         if "policy" in changes:
             self._policy_start = len(self.rounds)
         if changes.keys() & {"policy", "prices", "budget"}:
             self.patience.skips.clear()  # new terms, so every kind of task is offered again
-        if changes.keys() & {"target", "columns", "rows"}:
+        if changes.keys() & {"columns", "rows"}:
             self.renewed = len(self.live)
         self.settings = self.settings | changes
+        if renamed:
+            self._rename(renamed)
+        if changes.keys() & {"target", "multilabel"}:
+            classes = Classes.of(rebuild(self.settings["target"]), self.settings.get("multilabel", False))
+            self.meanings.change(classes, renamed, len(self.live))
+
+    def _rename(self, renamed: dict[str, str]) -> None:
+        reword = partial(reworded, before=self.classes, renamed=renamed)
+        self.ballots.reword(reword)
+        self.given = {row: (key, reword(says)) for row, (key, says) in self.given.items()}
+        self.former_names |= renamed.keys()
+        for past in self.rounds:
+            past.target = renamed.get(past.target, past.target)
 
     def _begin(self, kind: Callable[..., Any], number: int, event: Event, plan: events.Planned) -> Any:
         slots = [self._located(slot) for slot in plan.slots]
@@ -132,8 +156,9 @@ class History:
     def _sample(self, event: Event, drawn: events.Sampled) -> None:
         sample: Sample = self._begin(Sample, len(self.audits), event, drawn.plan)
         sample.chances, sample.frame = drawn.chances, self.frames.get(drawn.frame_name or "")
-        sample.rows, sample.closed = self.settings.get("rows", 0), frozenset([*self.examples, *self.set_aside])
-        sample.terms = {name: self.settings.get(name) for name in ("target", "columns")}
+        answered = [*self.examples, *self.set_aside]
+        sample.rows, sample.closed = self.settings.get("rows", 0), frozenset(filter(self.is_settled, answered))
+        sample.terms = {"columns": self.settings.get("columns")}
         if self.audits:
             self._close_sample(self.audits[-1], replaced=drawn.frame_name is None)
         self._drawn |= {slot.key: sample for slot in sample.slots if slot.key}
@@ -163,7 +188,9 @@ class History:
 
     def _drawn_for(self, key: str | None) -> Sample | None:
         sample = self._drawn.get(key or "")
-        return sample if sample and sample.speaks_under(self.settings) else None
+        return (
+            sample if sample and sample.event > self.meanings.changed and sample.speaks_under(self.settings) else None
+        )
 
     def _cast(self, event: Event, fact: events.Voted, asked: Round | None) -> Example:
         item, says = fact.item, fact.says
@@ -174,8 +201,19 @@ class History:
             len(self.live), item.kind, any(says.values()), item.text, item.key, self._row(item), fact.source,
             fact.cost, item.values, in_round, in_sample, item.original, False, event.time, fact.seconds, event.by, says,
         )  # fmt: skip
+        self._supersede(item.key or "", says)
         self.ballots.cast(item.key or event.uid, Vote(event.by, says, fact.rank, event.time, fact.seconds), example)
         return example
+
+    def _supersede(self, name: str, says: Verdicts) -> Example | None:
+        """An answer from before the classes changed gives way to the new one."""
+        self.meanings.answered()
+        if (earlier := self.examples.get(name)) is None or self.meanings.is_current(earlier):
+            return None
+        self.meanings.compare(earlier, says)
+        self.ballots.supersede(name)
+        self.passed.discard(name)
+        return earlier
 
     def _vote(self, event: Event, fact: events.Voted) -> None:
         kind, asked = fact.item.kind, self._respond(fact)
@@ -185,8 +223,9 @@ class History:
         if fact.seconds is not None:
             self.pace.record(event.by, kind, fact.seconds)
         if asked:
-            asked.answers.append(example)
-            asked.positives += example.label
+            found = example.label if asked.is_sample else bool(fact.says.get(asked.target))
+            asked.answers.append(example if found == example.label else replace(example, label=found))
+            asked.positives += found
             asked.cost += example.cost
             asked.spent = self.spent
 
@@ -195,6 +234,8 @@ class History:
         self._pay(event, fact.slot.kind, asked.arm if asked else "skip", fact.cost)
         if not (asked and asked.is_sample):
             self.patience.skipped(fact.slot.kind)
+        if fact.slot.kind == "label" and fact.slot.key and not self.is_settled(fact.slot.key):
+            self.passed |= self.examples.keys() & {fact.slot.key}
         self.ballots.skip(self._located(fact.slot))
 
     def _rule(self, event: Event, ruling: events.Ruled) -> None:
@@ -203,7 +244,12 @@ class History:
             if ruling.says is None:
                 self.ballots.clear(name)
             else:
-                self.ballots.rule(name, Vote(event.by, ruling.says, "ruling", event.time), ruling.text)
+                vote = Vote(event.by, ruling.says, "ruling", event.time)
+                if earlier := self._supersede(name, ruling.says):
+                    self.ballots.cast(
+                        name, vote, replace(earlier, id=len(self.live), cost=0 if earlier.key else earlier.cost)
+                    )
+                self.ballots.rule(name, vote, ruling.text)
             if before and before.row is None and (ruling.says is None or ruling.text):
                 self._reword_tasks(before.text, ruling.text)
 

@@ -103,8 +103,8 @@ class _ClassifierModel(Model):
 
     def probabilities(self, pool: Pool) -> Floats:
         if pool.root is self.pool.root:
-            return _probabilities(self._fitted, self._learner.view(pool)[1])
-        return _probabilities(self.estimator(), pool.inputs)
+            return chances_by(self._fitted, self._learner.view(pool)[1])
+        return chances_by(self.estimator(), pool.inputs)
 
     def estimator(self) -> Any:
         before, _ = self._learner.view(self.pool)
@@ -116,9 +116,9 @@ class _ClassifierModel(Model):
         return copy.deepcopy(make_pipeline(*steps, self._fitted) if steps else self._fitted)
 
 
-def _probabilities(fitted: Any, inputs: Any) -> Floats:
+def chances_by(fitted: Any, inputs: Any, **options: Any) -> Floats:
     if hasattr(fitted, "predict_proba"):
-        return np.nan_to_num(fitted.predict_proba(inputs)[:, 1], nan=0.5)
+        return np.nan_to_num(fitted.predict_proba(inputs, **options)[:, 1], nan=0.5)
     if hasattr(fitted, "decision_function"):
         return expit(fitted.decision_function(inputs))
     return fitted.predict(inputs).astype(float)

@@ -23,6 +23,10 @@ class Policy(Stored, ABC):
     def decide(self, state: State) -> Plan | None:
         """The next round, or None when there is nothing left to ask."""
 
+    def turns(self, states: list[State]) -> list[State]:
+        """The classes in the order that they are offered the next round: by default, the least spent on first."""
+        return sorted(states, key=lambda state: sum(past.cost for past in state.rounds))
+
     def measure(self, state: State, finished: Round) -> dict[str, Any]:
         """Numbers to journal as the outcome of a round."""
         return {}

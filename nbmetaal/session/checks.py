@@ -10,28 +10,28 @@ from nbmetaal.core.loop import Loop, planned
 from nbmetaal.core.samples import Frame
 from nbmetaal.core.tasks import Task
 from nbmetaal.goals.estimate import Estimate
-from nbmetaal.goals.quality import Quality
+from nbmetaal.goals.several import Estimates, Qualities
 from nbmetaal.journal.events import Framed, Measured, Sampled
 from nbmetaal.learners import LearnerError
 from nbmetaal.stored import require_count
 
 
-def quality_of(loop: Loop) -> Quality:
-    return Quality(loop.journal.history, loop.trainer, loop.policy.training)
+def qualities_of(loop: Loop) -> Qualities:
+    return Qualities(loop.journal.history, loop.trainers, loop.policy.training)
 
 
 def begin(loop: Loop, count: int) -> None:
     require_count("The number of check questions", count)
-    state, history = loop.state(), loop.journal.history
-    price, quality = loop.agenda.price("label"), quality_of(loop)
-    if not state.open.any():
+    (state, *_), history = loop.states().values(), loop.journal.history
+    price, quality = loop.agenda.price("label"), qualities_of(loop)
+    if not len(quality.drawable):
         raise ValueError("No row is left to check. estimate() already has all the evidence that there is.")
     if (affordable := state.affordable("label")) < (needed := quality.checks_needed()):
         raise ValueError(
             f"An estimate takes {needed} more check answers, which cost {needed * price:g}, and the budget "
             f"covers only {affordable:g}. Raise it with set_budget(...) first."
         )
-    plan = quality.plan_check(state, int(min(count, affordable)), len(history.audits))
+    plan = quality.plan_check(int(min(count, affordable)), state.rng(f"audit {len(history.audits)}"))
     numbers = dict(plan.numbers)
     chances = numbers.pop("chances")
     frame = state.pool.cached("frame", lambda pool: Frame.of(pool.keys))
@@ -44,8 +44,8 @@ def ask(loop: Loop) -> Iterator[Task]:
     """The loop's open tasks. Once a check has none left, its estimate is journalled for the dashboard to draw."""
     audits = loop.journal.history.audits
     if audits and audits[-1].outcome is None and audits[-1] is not loop.agenda.current():
-        estimate = Estimate()
+        estimate: Estimate | Estimates = Estimate()
         with suppress(LearnerError):  # `estimate()` reports it; here it would only block the next question
-            estimate = quality_of(loop).estimate()
+            estimate = qualities_of(loop).estimate()
         loop.journal.append(Measured(audits[-1].uid, estimate.numbers()), by=loop.agenda.labeller.name)
     return loop.ask()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nbmetaal.core.classes import as_label, as_text
+from nbmetaal.core.classes import as_text
 from nbmetaal.core.loop import Loop
 from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example, Item
@@ -13,13 +13,13 @@ from nbmetaal.pool.items import checked_row, item_at
 
 
 def amend_row(loop: Loop, row: object, answer: object, by: str | None) -> bool:
-    pool, history = loop.trainer.pool, loop.journal.history
+    pool, history = loop.pool, loop.journal.history
     row = checked_row(pool, row)
     if not pool.askable[pool.first[row]]:
         raise ValueError(f"Row {row} is blank, so it cannot have a label.")
     key, says = pool.key(row), None if answer is None else loop.classes.verdicts(answer)
     if standing := history.examples.get(key):
-        if standing.says == says:
+        if standing.says == says and history.meanings.is_current(standing):
             return False
         loop.journal.append(Ruled([key], says), by=by)
     elif says is not None:
@@ -29,7 +29,7 @@ def amend_row(loop: Loop, row: object, answer: object, by: str | None) -> bool:
 
 
 def amend_text(loop: Loop, old: str, answer: object, new: str | None, by: str | None) -> bool:
-    """For a written example, or an answer whose row is gone. A string as the answer is a better text."""
+    """For a written example, or an answer whose row is gone. Unless classes have names, a string is a better text."""
     history = loop.journal.history
     standing = _copies(history.examples, old)
     copies = standing or _copies(history.withdrawn, old)
@@ -38,7 +38,7 @@ def amend_text(loop: Loop, old: str, answer: object, new: str | None, by: str | 
     if answer is None:
         ruling, changes = Ruled(list(copies)), bool(standing)
     else:
-        reworded = isinstance(answer, str)
+        reworded = isinstance(answer, str) and not loop.classes.named
         says = [*copies.values()][-1].says if reworded else loop.classes.verdicts(answer)
         text = as_text(answer) if reworded else None if new is None else as_text(new)
         differs = any(copy.says != says or text not in (None, copy.text) for copy in copies.values())
@@ -53,9 +53,10 @@ def _copies(examples: dict[str, Example], text: str) -> dict[str, Example]:
     return {name: example for name, example in rowless.items() if fold(example.text or "") == fold(text)}
 
 
-def add(loop: Loop, text: str, positive: bool, by: str | None) -> None:
-    if not isinstance(loop.trainer.pool, TextPool):
+def add(loop: Loop, text: str, answer: object, by: str | None) -> None:
+    if not isinstance(loop.pool, TextPool):
         raise ValueError("Examples can be written only for text. To label a row of the data, use amend.")
-    kind: Kind = "generate" if as_label(positive) else "negate"
-    item, says = Item(kind, text=as_text(text)), loop.classes.verdicts(positive)
+    says = loop.classes.verdicts(answer)
+    kind: Kind = "generate" if any(says.values()) else "negate"
+    item = Item(kind, text=as_text(text))
     loop.journal.append(Voted(item, says, "person", "add", loop.agenda.price(kind)), by=by)

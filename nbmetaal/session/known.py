@@ -10,8 +10,9 @@ import pandas as pd
 from nbmetaal.core.classes import Classes, Verdicts
 from nbmetaal.journal import History
 from nbmetaal.journal.events import Fact, Imported, Voted
+from nbmetaal.labellers.cells import answers_in
 from nbmetaal.pool import Pool
-from nbmetaal.pool.columns import find_columns, labels_in
+from nbmetaal.pool.columns import find_columns
 from nbmetaal.pool.items import checked_row, item_at
 
 
@@ -28,11 +29,12 @@ def known_labels(history: History, pool: Pool, classes: Classes, labels: Any, re
         return []
     column = None if isinstance(labels, pd.Series) else label_column(labels)
     if by_column := column is not None:
-        labels = labels_in(pool.table[_answer_column(pool, column)], None if column is labels else labels[column])
+        words = None if column is labels else labels[column]
+        labels = answers_in(classes, pool.table[_answer_column(pool, column)], words)
     elif isinstance(labels, pd.Series):
-        labels = _by_position(labels, pool.table.index)
+        labels = answers_in(classes, _by_position(labels, pool.table.index))
     elif not isinstance(labels, Mapping):
-        raise ValueError(f"labels= takes a dict from position to True or False, or a column's name; got {labels!r}.")
+        raise ValueError(f"labels= takes a dict from position to label, or a column's name; got {labels!r}.")
     by_row = {checked_row(pool, row): classes.verdicts(label) for row, label in labels.items()}
     given = {row: (pool.key(row), label) for row, label in by_row.items() if pool.askable[pool.first[row]]}
     if not (by_column or rematched):
@@ -41,8 +43,8 @@ def known_labels(history: History, pool: Pool, classes: Classes, labels: Any, re
     for row, (key, label) in given.items():
         if given[first_rows.setdefault(key, row)][1] != label and key not in history.paid:
             raise ValueError(
-                f"Rows {first_rows[key]} and {row} are the same to the model, but labels= calls one positive "
-                "and the other negative. Correct or leave out one of them."
+                f"Rows {first_rows[key]} and {row} are the same to the model, but labels= gives them different "
+                "labels. Correct or leave out one of them."
             )
     new_rows = [row for key, row in first_rows.items() if key not in history.paid]
     votes = [Voted(item_at(pool, row), by_row[row], "known", "known", 0.0) for row in new_rows]
@@ -62,13 +64,13 @@ def _answer_column(pool: Pool, wanted: Hashable) -> Hashable:
     return name
 
 
-def _by_position(labels: pd.Series, index: pd.Index) -> dict[int, bool]:
+def _by_position(labels: pd.Series, index: pd.Index) -> pd.Series:
     """A Series is aligned by its index, as everywhere in pandas."""
     if labels.index.equals(index):
-        return labels_in(labels)
+        return labels
     if not (index.is_unique and labels.index.is_unique and labels.index.isin(index).all()):
         raise ValueError("The index of labels= does not match the table's. Pass a dict from position to label.")
-    return labels_in(labels.astype(object).reindex(index))
+    return labels.astype(object).reindex(index)
 
 
 def _refuse_moved(before: dict[int, tuple[str, Verdicts]], now: dict[int, tuple[str, Verdicts]]) -> None:

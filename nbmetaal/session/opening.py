@@ -6,9 +6,8 @@ import warnings
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from nbmetaal.core.classes import Classes
 from nbmetaal.journal import History, Journal
-from nbmetaal.journal.events import Configured, stored_settings
+from nbmetaal.journal.events import stored_settings
 from nbmetaal.journal.store import BehindError
 from nbmetaal.pool import Pool
 from nbmetaal.pool.account import account, doubts
@@ -46,13 +45,15 @@ def begin(
     journal.replay(pool.locate)
     while True:
         history, stored = journal.history, journal.history.settings
-        settings, changes = resolve(stored, passed, history.spent, allowed)
+        settings, changed = resolve(history, passed, allowed)
         facts = match_table(history, pool, named_columns, allowed)
-        facts += known_labels(history, pool, Classes.single(settings.target), labels, rematched=bool(facts))
+        facts += known_labels(history, pool, settings.classes, labels, rematched=bool(facts))
         settings.learner.prepare(pool)
-        changes |= {name: value for name, value in pool_settings(pool).items() if stored.get(name, ...) != value}
+        changed.settings |= {
+            name: value for name, value in pool_settings(pool).items() if stored.get(name, ...) != value
+        }
         try:
-            journal.append(*([Configured(changes)] if changes else []), *facts)
+            journal.append(*([changed] if changed.settings else []), *facts)
             break
         except BehindError:  # another kernel wrote while the table was read
             journal.catch_up()

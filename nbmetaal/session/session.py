@@ -13,14 +13,12 @@ from typing import Any, Self
 import pandas as pd
 
 from nbmetaal.core.agenda import Agenda
-from nbmetaal.core.classes import Classes
+from nbmetaal.core.classes import Labelled, Target
 from nbmetaal.core.loop import Loop
 from nbmetaal.core.tasks import Answer, Oracle, Prices, Task
 from nbmetaal.files.exports import export_table
 from nbmetaal.files.source import Header
-from nbmetaal.goals.estimate import Estimate
-from nbmetaal.goals.quality import Quality
-from nbmetaal.goals.stopping import StopSignal
+from nbmetaal.goals.several import Qualities
 from nbmetaal.journal import History
 from nbmetaal.journal.erasure import erased
 from nbmetaal.journal.events import Configured
@@ -44,14 +42,16 @@ FilePath = str | os.PathLike[str]
 
 
 class Session:
-    """Labelling one class in one table, saved answer by answer.
+    """Labelling one class, or several, in one table, saved answer by answer.
 
     Reopening resumes, with the stored settings wherever none are passed.
 
     Args:
         data: A DataFrame, a list of strings, a 2-D array, a sparse matrix, files' paths, or `nm.prepare(...)`.
         path: The session file. None keeps everything in memory.
-        target: A sentence that describes the positive class.
+        target: A sentence that describes the positive class, or {name: description} for several classes.
+        multilabel: Whether a row can be of several of those classes at once.
+        renamed: {old name: new name} of classes that `target` now calls otherwise. To merge, give several one name.
         text: The column or columns to read as text, optional where evident. "fields.body" reaches into records.
         features: Instead of `text`, the columns of a numeric or mixed table.
         budget: The most to spend, in the unit of `prices`. `math.inf` lifts a stored one.
@@ -77,7 +77,9 @@ class Session:
         data: Any,
         path: FilePath | None,
         *,
-        target: str | None = None,
+        target: Target | None = None,
+        multilabel: bool | None = None,
+        renamed: Mapping[str, str] | None = None,
         text: Columns | None = None,
         features: Columns | None = None,
         budget: float | None = None,
@@ -99,6 +101,7 @@ class Session:
     ) -> None:
         passed: dict[str, Any] = {"target": target, "guidelines": guidelines, "budget": budget, "minutes": minutes}
         passed |= {"prices": prices, "policy": policy, "learner": learner, "seed": seed}
+        passed |= {"multilabel": multilabel, "renamed": renamed}
         allowed = allowed_changes(allow_change)
         labels = getattr(labels, "to_pandas", lambda: labels)()  # a Polars or Arrow column
         if not isinstance(path, str | os.PathLike | None):
@@ -110,39 +113,42 @@ class Session:
         options = {"text": text, "features": features, "embeddings": embeddings, "encoding": encoding, "sheet": sheet}
         self.pool = opening.open_table(data, self.journal, labels, header=header, separator=separator, **options)
         self._by, self._limit = by, budget if minutes is None else minutes
-        self._test = results.TestSet.like(self.pool, *test) if test else None
         named_columns = text is not None or features is not None
         self.settings = opening.begin(self.journal, self.pool, passed, labels, named_columns, allowed)
         self._stored = self.history.settings
-        self._loop = self._new_loop(Trainer(self.settings.learner, self.pool, self.settings.target, self.settings.seed))
+        self._test = results.TestSet.like(self.pool, self.settings.classes, *test) if test else None
+        self._loop = self._new_loop(self._new_trainers())
         self._undoing, self._stopwatch = Undoing(self.journal, self.pool, by), Stopwatch()
         self._guard = Guard(self.journal, self._follow_settings)
         self.lock = self._guard.lock  # hold it to read `history` from another thread
 
-    def _new_loop(self, trainer: Trainer) -> Loop:
+    def _new_trainers(self) -> dict[str, Trainer]:
+        learner, seed, descriptions = self.settings.learner, self.settings.seed, self.settings.classes.descriptions
+        return {name: Trainer(learner, self.pool, description, seed) for name, description in descriptions.items()}
+
+    def _new_loop(self, trainers: Mapping[str, Trainer]) -> Loop:
         settings = self.settings
         can_write = isinstance(self.pool, TextPool)
         prices = settings.prices if can_write else replace(settings.prices, generate=None, negate=None)
         agenda = Agenda(self.journal, self.pool, Labeller(self._by, prices, settings.clock), settings.budget)
-        classes, test = Classes.single(settings.target), self._test.scores if self._test else None
-        return Loop(self.journal, agenda, classes, settings.goal, settings.policy, trainer, test)
+        test = self._test.scores if self._test else None
+        return Loop(self.journal, agenda, settings.goal, settings.policy, trainers, test)
 
     def _follow_settings(self) -> None:
         """The journal's settings hold, whichever kernel changed them."""
         if (stored := self.history.settings) is self._stored:
             return
         changes = {name: value for name, value in stored.items() if value != self._stored.get(name)}
-        self._stored, trainer = stored, self._loop.trainer
+        self._stored = stored
         try:
             if "columns" in changes:
                 raise ValueError("It reads other columns now. Open it again to go on.")
-            self.settings = settings = self.settings.following(changes)
+            self.settings = self.settings.following(changes)
         except ValueError as error:
             self._guard.close(f"Another kernel has changed this session. {error}")
             return
-        if changes.keys() & {"learner", "target", "seed"}:
-            trainer = Trainer(settings.learner, self.pool, settings.target, settings.seed)
-        self._loop = self._new_loop(trainer)
+        refit = changes.keys() & {"learner", "target", "seed"}
+        self._loop = self._new_loop(self._new_trainers() if refit else self._loop.trainers)
 
     # How things stand
 
@@ -179,8 +185,9 @@ class Session:
 
     @property
     def latest_model(self) -> Model | None:
-        """Whichever model was fitted last. It never waits, so it suits display but no decision."""
-        return self._loop.trainer.latest
+        """The model last fitted for the class that was last asked about. It never waits, so it suits display."""
+        trainers, asked = self._loop.trainers, self.history.open_round
+        return trainers.get(asked.target if asked else "", next(iter(trainers.values()))).latest
 
     def watch(self, callback: Callable[[], None]) -> Callable[[], None]:
         """Call back, with the lock held, after every change and on closing. Returns a function that stops it."""
@@ -209,7 +216,7 @@ class Session:
         return [replace(task, any_order=True) for task in waiting]
 
     def tell(self, task: Task, answer: Answer, *, seconds: float | None = None, by: str | None = None) -> None:
-        """Answer with a bool for a label, a string for a written example, or `SKIP`.
+        """Answer a label with a bool, or with a class's name or "none"; a writing task with its text; or `SKIP`.
 
         The answer is on disk when this returns. For a task from `ask`, `seconds` defaults to the time since then.
         """
@@ -246,9 +253,10 @@ class Session:
         with self.lock:
             current = None if self.closed else self._loop.agenda.current()
             if current and current.is_sample:
-                work: Callable[[], object] = checks.quality_of(self._loop).flags
+                work: Callable[[], object] = checks.qualities_of(self._loop).flags
             elif current and len(current.responses) >= len(current.slots) - current.lag:
-                work = partial(self._loop.trainer.fit, self._loop.state().training)
+                upcoming, *_ = self._loop.policy.turns(list(self._loop.states().values()))
+                work = partial(upcoming.trainer.fit, upcoming.training)
             else:
                 return
         work()
@@ -284,9 +292,7 @@ class Session:
         with self.lock:
             return self._undoing.redoable()
 
-    def amend(
-        self, row: int | str, answer: bool | str | None, *, text: str | None = None, by: str | None = None
-    ) -> bool:
+    def amend(self, row: int | str, answer: Labelled | None, *, text: str | None = None, by: str | None = None) -> bool:
         """Set, correct or (with None) clear a row's label, and return whether that changed anything.
 
         Only its first label is paid for. For a written example, or an answer whose row is gone, pass
@@ -298,8 +304,8 @@ class Session:
             raise ValueError("Only a written example can be given another text. A row's text is the table's.")
         return self._guard.change(lambda: corrections.amend_row(self._loop, row, answer, by or self._by))
 
-    def add(self, text: str, positive: bool = True, *, by: str | None = None) -> None:
-        """Contribute an example unasked. A positive costs the price to generate, a negative that to negate."""
+    def add(self, text: str, positive: Labelled = True, *, by: str | None = None) -> None:
+        """Contribute an example with its label. A positive costs the price to generate, a negative that to negate."""
         self._guard.change(lambda: corrections.add(self._loop, text, positive, by or self._by))
 
     def set_budget(self, budget: float | None) -> None:
@@ -338,30 +344,30 @@ class Session:
         with self._guard.reading():
             return results.skipped_table(self.history)
 
-    def _quality(self) -> Quality:
+    def _qualities(self) -> Qualities:
         with self._guard.reading():
-            return checks.quality_of(self._loop)
+            return checks.qualities_of(self._loop)
 
-    def fitted(self) -> Model | None:
-        """The model of every answer so far, with its scores for the pool. None while nothing can be fitted."""
-        return self._quality().model()
+    def fitted(self, name: str | None = None) -> Model | None:
+        """A class's model of every answer so far, with its scores for the pool. None while nothing can be fitted."""
+        return self._qualities().of(name).model()
 
     def model(self) -> Any:
         """A fitted scikit-learn estimator that takes raw input."""
-        model = self.fitted()
-        return results.estimator_of(self.history, model)
+        models = self._qualities().models()
+        return results.estimator_of(self.history, models)
 
-    def estimate(self) -> Estimate:
-        """Precision and recall, of the present model on new data and of the exported `table`, from all checks."""
-        return self._quality().estimate()
+    def estimate(self) -> Any:
+        """Precision and recall on new data and in the exported `table`, from all checks. Index it by a class's name."""
+        return self._qualities().estimate()
 
-    def stop_signal(self) -> StopSignal:
-        """Whether spending more is likely to serve the goal."""
-        return self.settings.goal.stop_signal(self._quality())
+    def stop_signal(self) -> Any:
+        """Whether spending more is likely to serve the goal. Index it by a class's name."""
+        return self._qualities().stop_signal(self.settings.goal)
 
     def doubts(self) -> dict[int, float]:
         """The answered rows that the model contradicts, the most strongly first, with their probability. No checks."""
-        return self._quality().doubts()
+        return self._qualities().doubts()
 
     def experience(self) -> dict[str, Any]:
         """What the blender has learned, as a small JSON value for the next policy's `experience=`."""
@@ -369,18 +375,20 @@ class Session:
             return experience_of(self.history.rounds)
 
     def score(self, data: Any, truth: Any) -> dict[str, float]:
-        """The present model's F1, precision, recall and accuracy on a test set. No model flags nothing."""
-        return results.TestSet.like(self.pool, data, truth).scores(self.fitted())
+        """The present model's F1, precision, recall (means over the classes) and accuracy on a test set."""
+        return results.TestSet.like(self.pool, self.settings.classes, data, truth).scores(self._qualities().models())
 
     def table(self) -> pd.DataFrame:
-        """Your table with `label`, `probability` and `prediction` columns added."""
+        """Your table with `label`, `probability` (one for each class) and `prediction` columns added."""
         with self.lock:
-            model = self.fitted()
-            return results.labelled_table(self.history, self.pool, model)
+            models = self._qualities().models()
+            return results.labelled_table(self.history, self.pool, models)
 
     def export(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write `table()` in the format of the suffix. It replaces only an earlier export, unless `overwrite`."""
-        export_table(self.table(), _resolved(path), self._own_files(), overwrite)
+        export_table(
+            results.as_cells(self.table(), self.settings.classes), _resolved(path), self._own_files(), overwrite
+        )
 
     def _own_files(self) -> dict[Path | None, str]:
         """The files that nothing may replace, each with its role."""

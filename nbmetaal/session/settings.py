@@ -10,18 +10,22 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
+from nbmetaal.core.classes import Classes, Target, as_target
 from nbmetaal.core.goal import Goal
 from nbmetaal.core.tasks import Prices
-from nbmetaal.folding import fold
 from nbmetaal.goals.best import BestClassifier
+from nbmetaal.journal import History
+from nbmetaal.journal.events import Configured
 from nbmetaal.learners import Classifier, Default, Learner
 from nbmetaal.policies import Auto, Policy
+from nbmetaal.session.reclassing import in_their_places, match_classes
 from nbmetaal.stored import NotStoredError, describe, rebuild
 
 
 @dataclass(frozen=True)
 class Settings:
-    target: str = ""
+    target: Target = ""
+    multilabel: bool = False
     guidelines: str = ""
     budget: float | None = None
     clock: bool = False  # whether the budget is in minutes, and prices come from the person's pace
@@ -33,7 +37,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         expected = {
-            "target": (str, "a sentence that describes the class"),
+            "multilabel": (bool, "True or False"),
             "guidelines": (str, "a string"),
             "prices": (Prices, "nm.Prices(label=..., generate=..., negate=...)"),
             "policy": (Policy, "a policy such as nm.policies.MBCB()"),
@@ -45,10 +49,15 @@ class Settings:
             raise ValueError(f"The budget must be a number, zero or more; got {self.budget!r}.")
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise ValueError(f"seed= takes a whole number, zero or more; got {self.seed!r}.")
+        object.__setattr__(self, "target", as_target(self.target))
         object.__setattr__(self, "seed", int(self.seed))
         object.__setattr__(self, "budget", None if self.budget in (None, math.inf) else float(self.budget or 0))
         if not isinstance(self.learner, Learner):
             object.__setattr__(self, "learner", Classifier(self.learner))
+
+    @property
+    def classes(self) -> Classes:
+        return Classes.of(self.target, self.multilabel)
 
     def following(self, changes: dict[str, Any]) -> Settings:
         """With these changes from the journal."""
@@ -68,11 +77,11 @@ def allowed_changes(allow_change: object) -> list[Any]:
     return allowed
 
 
-def resolve(
-    stored: dict[str, Any], passed: dict[str, Any], spent: float, allowed: Collection[str]
-) -> tuple[Settings, dict[str, Any]]:
+def resolve(history: History, passed: dict[str, Any], allowed: Collection[str]) -> tuple[Settings, Configured]:
     """The settings, and what must be journalled of them."""
+    stored = history.settings
     passed = {name: value for name, value in passed.items() if value is not None}
+    renamed = passed.pop("renamed", None)
     if "minutes" in passed and "budget" in passed:
         raise ValueError("Pass budget= in money or minutes= in time, not both.")
     if "minutes" in passed:
@@ -84,19 +93,17 @@ def resolve(
         del passed["budget"]
     kept = [name for name in NAMES if name in stored.keys() - passed.keys()]
     settings = Settings(**passed, **{name: _restore(name, stored[name]) for name in kept})
-    if spent and settings.clock != stored.get("clock", settings.clock):
+    if history.spent and settings.clock != stored.get("clock", settings.clock):
         unit, argument = ("minutes", "minutes=") if stored["clock"] else ("money", "budget=")
         raise ValueError(f"This session's spending so far is in {unit}. Pass {argument} to change its limit.")
-    if stored.get("target") and fold(settings.target) != fold(stored["target"]) and "target" not in allowed:
-        raise ValueError(
-            f"This session's target is {stored['target']!r}, not {settings.target!r}. Use a new file for "
-            'another class, or pass allow_change="target" if it is the same class in other words.'
-        )
+    renamed = match_classes(history, settings.classes, renamed, may_change="target" in allowed)
+    if settings.classes.named:
+        settings = dataclasses.replace(settings, target=in_their_places(history.classes, settings.classes, renamed))
     described = {name: _describe(name, getattr(settings, name)) for name in (passed if stored else NAMES)}
     changes = {name: value for name, value in described.items() if not stored or value != _as_of_today(name, stored)}
     if overridden is not None and "budget" in passed:
         changes[OVERRIDDEN] = None
-    return settings, changes
+    return settings, Configured(changes, renamed or None)
 
 
 def _describe(name: str, value: Any) -> Any:

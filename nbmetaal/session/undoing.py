@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from nbmetaal.core.classes import Labelled, Verdicts
 from nbmetaal.core.tasks import Kind
 from nbmetaal.journal import Journal
 from nbmetaal.journal.events import CHANGES, DERIVED, Event, Ruled, Skipped, Undone, Voted
@@ -19,7 +20,7 @@ class Change(NamedTuple):
     kind: Kind = "label"
     row: int | None = None
     text: str | None = None
-    label: bool | None = None
+    label: Labelled | None = None
 
 
 @dataclass(frozen=True)
@@ -78,15 +79,18 @@ class Undoing:
         history = self.journal.history
         match fact := event and event.fact:
             case Voted(item=item):
-                return Change("answer", item.kind, self._row(item.key), item.text, any(fact.says.values()))
+                return Change("answer", item.kind, self._row(item.key), item.text, self._label(fact.says))
             case Skipped(slot=slot):
                 return Change("skip", slot.kind, self._row(slot.key), slot.text)
             case Ruled(items=[name, *_]):
-                label = None if fact.says is None else any(fact.says.values())
+                label = None if fact.says is None else self._label(fact.says)
                 if example := history.examples.get(name) or history.withdrawn.get(name):
                     return Change("correction", example.kind, example.row, fact.text or example.text, label)
                 return Change("correction", label=label)
         return Change("check")
+
+    def _label(self, says: Verdicts) -> Labelled:
+        return self.journal.history.classes.answer(says)
 
     def _row(self, key: str | None) -> int | None:
         return self.pool.locate(key) if key else None

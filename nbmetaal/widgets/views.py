@@ -17,7 +17,7 @@ def about(session: Session) -> Json:
     settings, pool = session.settings, session.pool
     lengths = sorted(len(pool.text(row)) for row in range(0, len(pool), len(pool) // 20 + 1))
     return {
-        "target": shortened(settings.target),
+        "target": shortened(str(settings.classes)),
         "guidelines": shortened(settings.guidelines),
         "file": session.path and shortened(session.path.name),
         "minutes": settings.clock,

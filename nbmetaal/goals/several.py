@@ -1,0 +1,194 @@
+"""The quality of every class, from one shared sample. A session with one unnamed class gets that class's own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
+from itertools import chain, zip_longest
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from nbmetaal.arrays import Floats, Ints, log_odds
+from nbmetaal.core.classes import listed
+from nbmetaal.core.goal import Goal
+from nbmetaal.core.state import TrainingRule
+from nbmetaal.core.tasks import Plan
+from nbmetaal.goals.estimate import Estimate, Interval, TableEstimate
+from nbmetaal.goals.evidence import Flags
+from nbmetaal.goals.quality import Quality
+from nbmetaal.journal import ClassView, History
+from nbmetaal.learners import Trainer
+from nbmetaal.learners.joint import winners
+from nbmetaal.learners.several import Models
+
+Result = TypeVar("Result")
+LEAST_THRESHOLD = 1e-12  # a model may flag every row, with a threshold of zero
+
+
+class ByClass(Mapping[str, Result], Generic[Result]):
+    """A result for each class, by its name."""
+
+    def __init__(self, each: Mapping[str, Result]) -> None:
+        self._each = dict(each)
+
+    def __getitem__(self, name: str) -> Result:
+        if name not in self._each:
+            raise KeyError(f"There is no class {name!r}. The names are {listed(self._each)}.")
+        return self._each[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._each)
+
+    def __len__(self) -> int:
+        return len(self._each)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class Estimates(ByClass[Estimate]):
+    """Each class's estimate. `precision`, `recall` and `table` are means over the classes that have one.
+
+    A mean's bounds are the means of the bounds, since one sample can err the same way for every class.
+    """
+
+    def __init__(self, each: Mapping[str, Estimate]) -> None:
+        super().__init__(each)
+        self.precision, self.recall = (_mean([getattr(one, part) for one in each.values()]) for part in _PARTS)
+        self.table = TableEstimate(*(_mean([getattr(one.table, part) for one in each.values()]) for part in _PARTS))
+        self.checks = max(one.checks for one in each.values())
+
+    def numbers(self) -> dict[str, Any]:
+        """As the journal keeps it."""
+        mean = Estimate(self.precision, self.recall, None, self.checks, self.table)
+        return mean.numbers() | {"classes": {name: one.numbers() for name, one in self.items()}}
+
+    def __str__(self) -> str:
+        withheld = [name for name, one in self.items() if one.prevalence is None]
+        if len(withheld) == len(self):
+            return str(self[withheld[0]])
+        lines = [f"{name}: {_line(one)}" for name, one in self.items() if name not in withheld]
+        notes = [f"The ranges are 95% intervals from {self.checks:,} check answers."]
+        if more := max(one.more_checks or 0 for one in self.values()):
+            notes.append(f"About {more:,} more checks would narrow the wide ranges.")
+        if withheld:
+            notes.append(f"For {listed(withheld)}: {self[withheld[0]]}")
+        return "\n".join([*lines, f"The mean of the classes that have a figure: {_line(self)}", " ".join(notes)])
+
+
+class StopSignals(ByClass[Any]):
+    """Each class's advice. `stop` is true once it is for all, and None while it is too early to say of any."""
+
+    @property
+    def stop(self) -> bool | None:
+        stops = [signal.stop for signal in self.values()]
+        return None if all(stop is None for stop in stops) else all(stops)
+
+    @property
+    def reason(self) -> str:
+        going = [name for name, signal in self.items() if not signal.stop]
+        return f"Keep going for {listed(going)}." if going else "You can stop, for every class."
+
+    def __str__(self) -> str:
+        return "\n".join([self.reason, *(f"{name}: {signal}" for name, signal in self.items())])
+
+
+_PARTS = "precision", "recall"
+
+
+def _mean(intervals: list[Interval | None]) -> Interval | None:
+    known = [interval for interval in intervals if interval]
+    return Interval(*np.mean(known, axis=0).tolist()) if known else None
+
+
+def _line(estimate: Estimate | Estimates) -> str:
+    table, new = (
+        ", ".join(f"{part} {getattr(of, part) or 'not known yet'}" for part in _PARTS)
+        for of in (estimate.table, estimate)
+    )
+    return f"in your table, {table}; on new data, {new}."
+
+
+class Qualities:
+    """A snapshot of the answers, which can be judged without holding the session's lock."""
+
+    def __init__(self, history: History, trainers: Mapping[str, Trainer], rule: TrainingRule) -> None:
+        self._classes, self._pool = history.classes, next(iter(trainers.values())).pool
+        self._each = {name: Quality(ClassView(history, name), trainer, rule) for name, trainer in trainers.items()}
+        self._newest = self._each[max(trainers, key=lambda name: history.meanings.of[name].since)]
+        records = (history.examples | history.set_aside).items()
+        self._settled = [record.row for key, record in records if record.row is not None and history.is_settled(key)]
+
+    def of(self, name: str | None) -> Quality:
+        if name is None and len(self._each) == 1:
+            return self._newest
+        if name not in self._each:
+            raise ValueError(f"Name one of the classes {listed(self._each)}; got {name!r}.")
+        return self._each[name]
+
+    def models(self) -> Models:
+        return Models(self._classes, {name: quality.model() for name, quality in self._each.items()})
+
+    @cached_property
+    def drawable(self) -> Ints:
+        """The rows that a check could ask."""
+        mask = self._pool.askable.copy()
+        mask[self._settled] = False
+        return np.flatnonzero(mask)
+
+    def checks_needed(self) -> int:
+        return max(quality.checks_needed() for quality in self._each.values())
+
+    def plan_check(self, count: int, rng: np.random.Generator) -> Plan:
+        """A row is drawn by the class that comes nearest to flagging it. The newest class has had fewest checks."""
+        leads = np.zeros(len(self._pool))
+        for model in filter(None, self.models().each.values()):
+            leads = np.maximum(leads, model.scores.astype(float) / max(model.threshold, LEAST_THRESHOLD))
+        return self._newest.plan_check(self.drawable, leads, count, rng)
+
+    def flags(self) -> dict[str, Flags]:
+        """The slow part of an estimate."""
+        return self._joint_flags
+
+    @cached_property
+    def _joint_flags(self) -> dict[str, Flags]:
+        """As in the export, a row that several exclusive classes flag goes to the likeliest."""
+        alone, models = {name: quality.flags() for name, quality in self._each.items()}, self.models()
+        if len(alone) == 1 or not self._classes.exclusive:
+            return alone
+        own = models.predictions(self._pool)
+        levels = [log_odds(model.threshold) if model else 0 for model in models.each.values()]
+        margins = np.column_stack([flags.margins for flags in alone.values()]).astype(np.float32)
+        odds = margins + np.array(levels, dtype=np.float32)
+        won = winners(margins > 0, odds, exclusive=True)
+        best = np.where(won, odds, -np.inf).max(axis=1)
+        return {
+            name: _beside_rivals(flags, own[:, column], odds[:, column] - best)
+            for column, (name, flags) in enumerate(alone.items())
+        }
+
+    def estimate(self) -> Estimate | Estimates:
+        each = {name: quality.estimate(partial(self._flags_of, name)) for name, quality in self._each.items()}
+        return Estimates(each) if self._classes.named else each.popitem()[1]
+
+    def _flags_of(self, name: str) -> Flags:
+        return self._joint_flags[name]
+
+    def stop_signal(self, goal: Goal) -> Any:
+        each = {name: goal.stop_signal(quality) for name, quality in self._each.items()}
+        return StopSignals(each) if self._classes.named else each.popitem()[1]
+
+    def doubts(self) -> dict[int, float]:
+        """The classes' strongest doubts first, then their second strongest, and so on."""
+        ranked = zip_longest(*(quality.doubts().items() for quality in self._each.values()))
+        found: dict[int, float] = {}
+        for row, chance in filter(None, chain.from_iterable(ranked)):
+            found.setdefault(row, chance)
+        return found
+
+
+def _beside_rivals(flags: Flags, own: Any, behind: Floats) -> Flags:
+    """`behind` is below zero where another class wins the row."""
+    lost = behind < 0
+    return Flags(own, np.where(lost, np.minimum(flags.margins, behind), flags.margins), flags.lenient & ~lost)

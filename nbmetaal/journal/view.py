@@ -1,0 +1,65 @@
+"""A history as it bears on one class. All that learns, chooses or measures sees only such a view, and so is binary."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from nbmetaal.core.rounds import Round, Slot
+from nbmetaal.core.samples import Sample
+from nbmetaal.core.votes import Example
+from nbmetaal.journal.history import History
+
+
+class ClassView:
+    """An example's `label` is whether it is of this class, and one that does not say is left out."""
+
+    def __init__(self, history: History, name: str) -> None:
+        self.history, self.name = history, name
+        self.since = history.meanings.of[name].since  # the place of the event that gave it its meaning
+
+    @cached_property
+    def examples(self) -> dict[str, Example]:
+        return {item: seen for item, example in self.history.examples.items() if (seen := self._seen(example))}
+
+    def trainable(self) -> list[Example]:
+        return self._all_seen(self.history.trainable())
+
+    def positives(self) -> list[Example]:
+        """Of `trainable`, but quick enough to ask of every class."""
+        return self._all_seen(example for example in self.history.trainable() if example.says.get(self.name))
+
+    def doubted(self) -> dict[str, Example]:
+        """The answers on rows that were given under an earlier description, and may not hold."""
+        history = self.history
+        if not any(side.doubted_before for side in history.meanings.of[self.name].sides.values()):
+            return {}
+        on_rows = {key: example for key, example in self.examples.items() if example.row is not None}
+        doubted = {key: example for key, example in on_rows.items() if history.meanings.is_doubted(example, self.name)}
+        return {key: example for key, example in doubted.items() if key not in history.passed}
+
+    def closed_rows(self) -> list[int]:
+        """The rows that have an answer for this class, were skipped, or belong to a check."""
+        history = self.history
+        kept = (each for key, each in history.examples.items() if each.audit is not None or key in history.passed)
+        records: tuple[Example | Slot, ...] = (*self.examples.values(), *history.set_aside.values(), *kept)
+        return [record.row for record in records if record.row is not None]
+
+    def rounds(self) -> list[Round]:
+        """Those that the present policy decided for this class."""
+        return [past for past in self.history.policy_rounds() if past.target == self.name]
+
+    def samples(self) -> list[Sample]:
+        """Those that asked about this class as it is now, in today's columns."""
+        drawn_since = (sample for sample in self.history.audits if sample.event > self.since)
+        return [sample for sample in drawn_since if sample.speaks_under(self.history.settings)]
+
+    def _all_seen(self, examples: Iterable[Example]) -> list[Example]:
+        return list(filter(None, map(self._seen, examples)))
+
+    def _seen(self, example: Example) -> Example | None:
+        verdict = example.says.get(self.name) if example.id >= self.since else None
+        if verdict is None and (verdict := self.history.meanings.verdict(example, self.name)) is None:
+            return None
+        return example if verdict == example.label else replace(example, label=verdict)
