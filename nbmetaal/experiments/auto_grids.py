@@ -45,7 +45,7 @@ INTENTS = (
 class _CountingPositives(Auto):
     """Rewards every positive alike, as MB-CB does."""
 
-    def surprise(self, chance: Any) -> Any:
+    def reward(self, state: State, chance: Any) -> Any:
         return np.ones_like(chance)
 
 

@@ -39,6 +39,15 @@ class Training:
         return [example for example in self.examples if example.row is None]
 
     @cached_property
+    def departed(self) -> list[Example]:
+        """Answers whose rows have left the table."""
+        return [example for example in self.outside if not example.written]
+
+    @cached_property
+    def written(self) -> list[Example]:
+        return [example for example in self.outside if example.written]
+
+    @cached_property
     def answered(self) -> Ints:
         """The rows of the pool that have an answer."""
         return np.array([example.row for example in self.inside], dtype=int)
@@ -56,8 +65,13 @@ class Training:
     def has_both_classes(self) -> bool:
         return 0 < self.labels.sum() < len(self.labels)
 
+    def sizes(self) -> dict[str, float]:
+        """The negatives include the assumed ones."""
+        positives = int(self.labels.sum())
+        return {"positives": positives, "negatives": len(self.labels) - positives, "assumed": len(self.assumed)}
+
     def outside_inputs(self, pool: Pool) -> Any:
-        return pool.inputs_from([example.values or example.text for example in self.outside])
+        return inputs_of(self.outside, pool)
 
     def without(self, rows: Ints) -> Training:
         """The same with these rows held out."""
@@ -71,6 +85,11 @@ class Training:
         outside = tuple(example.key or example.text for example in self.outside)
         sources = tuple(example.source for example in self.examples)
         return self.rows.tobytes(), self.labels.tobytes(), outside, sources
+
+
+def inputs_of(examples: list[Example], pool: Pool) -> Any:
+    """Examples from outside the pool, in the form of its rows."""
+    return pool.inputs_from([example.values or example.text for example in examples])
 
 
 class Model(ABC):

@@ -20,7 +20,9 @@ from sklearn.utils import get_tags
 
 from nbmetaal.arrays import Floats
 from nbmetaal.learners.base import Learner, Model, Training
-from nbmetaal.learners.features import encoder, features, stack, text_input
+from nbmetaal.learners.blocks import stack
+from nbmetaal.learners.columns import discreet_reader
+from nbmetaal.learners.features import encoder, features, only_numbers, text_input
 from nbmetaal.pool import Pool, TablePool, TextPool
 from nbmetaal.pool.base import take
 
@@ -54,7 +56,7 @@ class Classifier(Learner, stored_as="learners.Classifier"):
         """The fitted transformer that goes before the classifier, if any, and the pool as it gives it."""
         if self._reads_raw(pool):
             return None, pool.inputs
-        if isinstance(pool, TablePool) and pool.root.cached("only numbers", _only_numbers):
+        if isinstance(pool, TablePool) and pool.root.cached("only numbers", only_numbers):
             select = FunctionTransformer(_numbers, kw_args={"read_cells": pool.read_cells})
             return select, pool.derived("numbers", lambda root: root.inputs.to_numpy())
         if not sparse.issparse(features(pool)) or get_tags(self.classifier).input_tags.sparse:
@@ -71,7 +73,7 @@ class Classifier(Learner, stored_as="learners.Classifier"):
             return hasattr(first, "transformers")
         if sparse.issparse(pool.inputs) and not get_tags(self.classifier).input_tags.sparse:
             return False
-        return pool.root.cached("only numbers", _only_numbers)
+        return pool.root.cached("only numbers", only_numbers)
 
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
         if not training.has_both_classes:
@@ -112,7 +114,7 @@ class _ClassifierModel(Model):
         if isinstance(self.pool, TextPool):
             steps.insert(0, text_input(self.pool))
         elif isinstance(self.pool, TablePool) and before is None:
-            steps.insert(0, FunctionTransformer(self.pool.read_cells))
+            steps.insert(0, FunctionTransformer(discreet_reader(self.pool)))
         return copy.deepcopy(make_pipeline(*steps, self._fitted) if steps else self._fitted)
 
 
@@ -122,13 +124,6 @@ def chances_by(fitted: Any, inputs: Any, **options: Any) -> Floats:
     if hasattr(fitted, "decision_function"):
         return expit(fitted.decision_function(inputs))
     return fitted.predict(inputs).astype(float)
-
-
-def _only_numbers(pool: Pool) -> bool:
-    """Whether the pool has no category and no missing cell."""
-    if not isinstance(pool, TablePool):
-        return not np.isnan(pool.inputs.data if sparse.issparse(pool.inputs) else pool.inputs).any()
-    return pool.inputs.dtypes.eq(float).all() and pool.inputs.notna().all(axis=None)
 
 
 def _numbers(table: Any, read_cells: Any) -> Floats:

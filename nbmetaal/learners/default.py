@@ -9,10 +9,11 @@ from numbers import Integral, Real
 import numpy as np
 
 from nbmetaal.arrays import Bools, Floats, Ints
-from nbmetaal.learners.base import Learner, Model, Training
+from nbmetaal.core.votes import Example
+from nbmetaal.learners.base import Learner, Model, Training, inputs_of
+from nbmetaal.learners.blocks import Features
 from nbmetaal.learners.calibration import Cut, choose_cut, sigmoid
 from nbmetaal.learners.estimator import DefaultClassifier
-from nbmetaal.learners.features import Features
 from nbmetaal.learners.head import Lesson, fit_head
 from nbmetaal.learners.sentence_encoder import SentenceEncoder
 from nbmetaal.learners.spaces import Space, likeness, space_of
@@ -88,7 +89,7 @@ class DefaultModel(Model):
 
     def __init__(self, learner: Default, pool: Pool, training: Training, seed: int, embeddings: bool = True) -> None:
         super().__init__(pool)
-        self._arguments = learner, pool, training, seed
+        self._learner, self._training, self._seed = learner, training, seed
         self._space, self.rows = learner.space(pool, embeddings)
         self.trained, self.vectors = training.rows, self.rows.dense
 
@@ -99,15 +100,29 @@ class DefaultModel(Model):
         self.threshold = self.cut.threshold
 
     def _lesson(self, training: Training) -> Lesson:
-        rows = self.rows[training.rows]
-        if training.outside:
-            rows = rows.above(self._space.examples(training.outside_inputs(self.pool)))
-        volunteered = np.array([example.source in VOLUNTEERED for example in training.inside], dtype=bool)
-        return Lesson(rows, training.labels, self.pool.copies[training.answered], volunteered, len(training.assumed))
+        """An answer whose row has left the table is still an answer about such rows, and counts like any other."""
+        pool, answers = self.pool, training.inside + training.departed
+        parts = [self.rows[training.answered], self.rows[training.assumed]]
+        if training.departed:
+            keys = tuple(example.key for example in training.departed)
+            parts.insert(1, pool.cached((self._space, keys), lambda _: self._encode(training.departed)))
+        if training.written:
+            parts.append(self._encode(training.written))
+        assumed = [False] * len(training.assumed)
+        return Lesson(
+            rows=Features.stacked(parts),
+            labels=np.array([each.label for each in answers] + assumed + [each.label for each in training.written]),
+            copies=np.append(pool.copies[training.answered], np.ones(len(training.departed), dtype=int)),
+            volunteered=np.array([example.source in VOLUNTEERED for example in answers], dtype=bool),
+            assumed_count=len(assumed),
+        )
+
+    def _encode(self, examples: list[Example]) -> Features:
+        return self._space.examples(inputs_of(examples, self.pool))
 
     def _as_new_data(self, log_odds: Floats, answered: Ints, unseen: Floats) -> Floats:
         """New data will not have been trained on, except for rows that keep recurring. It changes `log_odds`."""
-        log_odds[answered] = np.where(self.pool.copies[answered] > 1, log_odds[answered], unseen)
+        log_odds[answered] = np.where(self.pool.copies[answered] > 1, log_odds[answered], unseen[: len(answered)])
         return log_odds
 
     def _cuts(self, learner: Default, log_odds: Floats) -> tuple[Cut, Cut]:
@@ -123,7 +138,7 @@ class DefaultModel(Model):
 
     @cached_property
     def _without_embeddings(self) -> DefaultModel:
-        return DefaultModel(*self._arguments, embeddings=False)
+        return DefaultModel(self._learner, self.pool, self._training, self._seed, embeddings=False)
 
     def probabilities(self, pool: Pool) -> Floats:
         space = self._space
@@ -150,4 +165,4 @@ class DefaultModel(Model):
         return estimator.adopt(self._line, self.threshold, fallback)
 
     def summary(self) -> dict[str, float]:
-        return {name: round(value, 6) for name, value in self.cut._asdict().items()}
+        return self._training.sizes() | {name: round(value, 6) for name, value in self.cut._asdict().items()}

@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from nbmetaal.arrays import Bools, Floats
+from nbmetaal.learners.blocks import Features
 from nbmetaal.learners.calibration import choose_cut, fit_calibrated, sigmoid
-from nbmetaal.learners.features import Features
 from nbmetaal.learners.logistic import Line, Logistic
 from nbmetaal.learners.spaces import Space
 from nbmetaal.learners.text_encoder import TextEncoder

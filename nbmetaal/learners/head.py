@@ -14,8 +14,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nbmetaal.arrays import Bools, Floats, Ints
+from nbmetaal.learners.blocks import Features
 from nbmetaal.learners.calibration import Calibrated, fit_calibrated, sigmoid
-from nbmetaal.learners.features import Features
 from nbmetaal.learners.logistic import Logistic
 
 # The weights of an assumed negative, where an answer weighs one.
@@ -27,7 +27,7 @@ LEAST_TRUST = 0.15  # of an unlikely answer, which may be the first of its kind 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """What a head learns from. `rows` and `labels` hold the answered rows, the assumed negatives, then the rest."""
+    """What a head learns from. Its rows are the answered ones, the assumed negatives, then written examples."""
 
     rows: Features
     labels: Bools

@@ -3,70 +3,35 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.kernel_approximation import Nystroem
-from sklearn.utils.extmath import row_norms
 
 from nbmetaal.arrays import Floats
+from nbmetaal.learners.blocks import Features
 from nbmetaal.learners.cache import Arrays, remembered
-from nbmetaal.learners.features import Features, column_encoder, evenly_spaced, principal_axes, unit_rows
+from nbmetaal.learners.projection import Projection
 from nbmetaal.learners.sentence_encoder import SentenceEncoder
-from nbmetaal.learners.text_encoder import CHUNK, VOCABULARY, Counts, TextEncoder, count_words
+from nbmetaal.learners.table_encoder import TableEncoder
+from nbmetaal.learners.text_encoder import TextEncoder
+from nbmetaal.learners.vocabulary import Counts, Vocabulary, count_words
+from nbmetaal.learners.word_vectors import spell
 from nbmetaal.pool import Pool, TextPool
 
-CACHE_FORMAT = b"text 2"  # change it with anything that changes a text's features
+CACHE_FORMAT = b"text 3"  # change it with anything that changes a text's features
 CACHED_FROM = 1_000_000  # characters; a smaller pool is encoded in about a second
-LANDMARKS = 128
-WIDEST_EMBEDDING, WIDEST_TABLE = 256, 1024  # a table's weak directions may be just the ones that matter
+WIDEST_EMBEDDING = 256  # directions; a fit's time grows with their square
 BESIDE = 0.7  # the scale of the built-in dense features beside better vectors
-
-
-class Projection:
-    """Centres vectors, keeps at most `widest` directions, and brings their mean length to one."""
-
-    def __init__(self, vectors: Floats, widest: int = WIDEST_EMBEDDING) -> None:
-        sample = vectors[evenly_spaced(len(vectors))].astype(np.float32)
-        self.centre = sample.mean(axis=0)
-        sample -= self.centre
-        axes = principal_axes(sample, widest)
-        self.axes = axes / (float(row_norms(sample @ axes).mean()) or 1)
-
-    def __call__(self, vectors: Floats) -> Floats:
-        parts = (vectors[start : start + CHUNK].astype(np.float32) for start in range(0, len(vectors), CHUNK))
-        return np.concatenate([(part - self.centre) @ self.axes for part in parts])
-
-
-class TableEncoder:
-    """Scaled numbers and categories, beside their likeness to some landmark rows, which lets the boundary bend."""
-
-    def __init__(self, columns: Any, matrix: Any) -> None:
-        """`matrix` is the pool as the fitted transformer `columns` gives it."""
-        self.columns, sample = columns, matrix[evenly_spaced(matrix.shape[0])]
-        variance = row_norms(sample, squared=True).mean() - np.square(np.asarray(sample.mean(axis=0))).sum()
-        self.scale = float(variance) ** -0.5 if variance > 1e-9 else 1.0
-        self.projection = None if sparse.issparse(matrix) else Projection(matrix, WIDEST_TABLE)
-        self.landmarks = Nystroem(gamma=self.scale**2, n_components=min(LANDMARKS, matrix.shape[0]), random_state=0)
-        self.landmarks.fit(sample)
-
-    def transform(self, inputs: Any) -> Features:
-        return self.encode(self.columns.transform(inputs))
-
-    def encode(self, matrix: Any) -> Features:
-        parts = (matrix[start : start + CHUNK] for start in range(0, matrix.shape[0], CHUNK))
-        likeness = np.concatenate([self.landmarks.transform(part).astype(np.float32) for part in parts])
-        if self.projection is None:
-            return Features(sparse.csr_matrix(matrix * self.scale, dtype=np.float32), likeness)
-        nothing = sparse.csr_matrix((len(matrix), 0), dtype=np.float32)
-        return Features(nothing, np.hstack([self.projection(matrix), likeness]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Space:
-    """From raw input to features. It holds no pool, so an estimator can take it along."""
+    """From raw input to features. An estimator takes it along, and any number of classes can share it.
+
+    It is frozen dataclasses of arrays, strings and numbers all the way down. It holds no row, and no word
+    or category that stands in only a few rows.
+    """
 
     base: TextEncoder | TableEncoder
     dense: bool = True
@@ -99,7 +64,7 @@ class Space:
     def of_relative(self, pool: Pool) -> Features:
         """For a pool that shares its root with the one that this space was fitted on. No text is read again."""
         base = (
-            self.base.encode(_counts(pool)) if isinstance(self.base, TextEncoder) else self.base.transform(pool.inputs)
+            self.base.encode(*_counts(pool)) if isinstance(self.base, TextEncoder) else self.base.transform(pool.inputs)
         )
         return self.join(base, _vectors(pool, self.sentences))
 
@@ -138,7 +103,7 @@ def _fit_space(
     vectors = _vectors(pool, sentences) if embeddings else None
     if vectors is not None and not (vectors.dtype.kind in "biuf" and vectors.size and np.isfinite(vectors).all()):
         raise ValueError("embeddings= must hold only finite numbers. Give a row without a vector zeros.")
-    space = Space(base, dense, sentences, None if vectors is None else Projection(vectors))
+    space = Space(base, dense, sentences, None if vectors is None else Projection.fit(vectors, WIDEST_EMBEDDING))
     return space, space.join(rows, vectors)
 
 
@@ -148,39 +113,49 @@ def _vectors(pool: Pool, sentences: SentenceEncoder | None) -> Any:
     return pool.derived(sentences, lambda root: sentences.encode(root.inputs, keep=root.may_cache))
 
 
-def _counts(pool: Pool) -> Counts:
-    counts = pool.root.cached("default counts", lambda root: count_words(root.inputs, VOCABULARY))
-    return counts._replace(matrix=pool.derived("default count matrix", lambda _: counts.matrix))
+def _counts(pool: Pool) -> tuple[Counts, Any]:
+    """The pool's word counts, and those words' spellings."""
+    counts = pool.root.cached("default counts", lambda root: count_words(root.inputs, capped=True))
+    matrix = pool.derived("default count matrix", lambda _: counts.matrix)
+    return Counts(matrix, counts.words), pool.root.cached("spellings", lambda _: spell(counts.words))
 
 
 def _fit_base(pool: Pool, context: bool) -> tuple[TextEncoder | TableEncoder, Features]:
     if not isinstance(pool, TextPool):
-        columns = column_encoder(pool, robust=True)
-        matrix = columns.fit_transform(pool.inputs)
-        table = TableEncoder(columns, matrix)
-        return table, table.encode(matrix)
-
-    def fit() -> tuple[TextEncoder, Features]:
-        counts = _counts(pool)
-        text = TextEncoder.fit(counts._replace(matrix=counts.matrix[pool.askable]), context)
-        return text, text.encode(counts)
-
-    if pool is not pool.root or not pool.may_cache or sum(map(len, pool.inputs)) < CACHED_FROM:
-        return fit()
-    fit_once = cache(fit)
-    arrays = remembered(CACHE_FORMAT + bytes([context]) + pool.keys.tobytes(), lambda: _pack(*fit_once()))
-    return fit_once() if fit_once.cache_info().currsize else _unpack(arrays)
+        return TableEncoder.fit(pool)
+    if pool is pool.root and pool.may_cache and sum(map(len, pool.inputs)) >= CACHED_FROM:
+        identity = CACHE_FORMAT + bytes([context]) + pool.keys.tobytes()
+        text, counts, spellings = _unpack(remembered(identity, lambda: _pack(*_fit_text(pool, context))))
+    else:
+        text, counts, spellings = _fit_text(pool, context)
+    return text, text.encode(counts, spellings)
 
 
-def _pack(text: TextEncoder, rows: Features) -> Arrays:
-    """Without the dense block, which would be most of the file and takes one product to make."""
-    arrays = {name: getattr(text, name) for name in ("idf", "vectors", "centre", "axes")}
-    arrays |= {name: getattr(rows.sparse, name) for name in ("data", "indices", "indptr")}
-    return arrays | {"words": np.frombuffer(" ".join(text.words).encode(), np.uint8)}
+def _fit_text(pool: Pool, context: bool) -> tuple[TextEncoder, Counts, Any]:
+    counts, spellings = _counts(pool)
+    distinct = counts if pool.askable.all() else Counts(counts.matrix[pool.askable], counts.words)
+    return TextEncoder.fit(distinct, spellings, context), counts, spellings
 
 
-def _unpack(arrays: Arrays) -> tuple[TextEncoder, Features]:
-    words, starts = arrays["words"].tobytes().decode().split(), arrays["indptr"]
-    tfidf = sparse.csr_matrix((arrays["data"], arrays["indices"], starts), shape=(len(starts) - 1, len(words)))
-    text = TextEncoder(words, *(arrays[name] for name in ("idf", "vectors", "centre", "axes")))
-    return text, Features(tfidf, unit_rows(tfidf @ text.vectors))
+def _pack(text: TextEncoder, counts: Counts, spellings: Any) -> Arrays:
+    """Without the features themselves, which would be most of the file and are quickly made from this."""
+    arrays = {"vectors": text.vectors, "centre": text.centre, "axes": text.axes}
+    arrays["words"] = np.frombuffer(" ".join(counts.words).encode(), np.uint8)
+    arrays["common"] = np.frombuffer(" ".join(text.vocabulary.words).encode(), np.uint8)
+    arrays |= {"idf": text.vocabulary.idf, "reads rare": np.array(text.vocabulary.reads_rare)}
+    for name, matrix in {"counts": counts.matrix, "spellings": spellings}.items():
+        arrays |= {
+            f"{name} {part}": np.asarray(getattr(matrix, part)) for part in ("data", "indices", "indptr", "shape")
+        }
+    return arrays
+
+
+def _unpack(arrays: Arrays) -> tuple[TextEncoder, Counts, Any]:
+    def matrix(name: str) -> Any:
+        entries = tuple(arrays[f"{name} {part}"] for part in ("data", "indices", "indptr"))
+        return sparse.csr_matrix(entries, shape=tuple(arrays[f"{name} shape"]))
+
+    words, common = (arrays[name].tobytes().decode().split() for name in ("words", "common"))
+    vocabulary = Vocabulary(common, arrays["idf"], bool(arrays["reads rare"]))
+    text = TextEncoder(vocabulary, arrays["vectors"], arrays["centre"], arrays["axes"])
+    return text, Counts(matrix("counts"), words), matrix("spellings")

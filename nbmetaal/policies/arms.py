@@ -12,7 +12,7 @@ from scipy.special import expit
 from nbmetaal.arrays import Floats, Ints, log_odds
 from nbmetaal.core.state import State
 from nbmetaal.learners import Trainer
-from nbmetaal.learners.features import unit_rows
+from nbmetaal.learners.blocks import unit_rows
 from nbmetaal.primitives import LabelActive, Primitive
 
 MATCHES = 20_000  # the best matches of a description that are kept; nobody reads further

@@ -32,12 +32,15 @@ PROMISED_ROUNDS = 2  # an arm that has had so many rounds and given no model is 
 FAVOUR = 2  # an arm that had none of so many last rounds comes back with a small trial
 LEAST_YIELD = 1e-4  # keeps the cost of an arm finite
 LAG_EVERY = 50  # the next model leaves out one answer, and one more for each so many, since a later fit takes longer
+# Writing is a way to find the table's positives, so it goes on only as far as they turn up.
+WRITING_ON_TRUST, WRITING_PER_FIND = 20, 5
+BARREN = 50  # rows without a positive, after which the person is told so
 RATIO = 3  # MB-CB's assumed negatives for each written positive
 
 
 @dataclass(frozen=True)
 class Auto(Policy, stored_as="policies.Auto"):
-    """A bandit over primitives whose reward is surprise: a positive counts as far as the model missed it.
+    """A bandit over primitives with the goal's reward. By default a positive counts as far as the model missed it.
 
     An arm's yield is the model's forecast for the tasks that it offers, corrected by its recent
     rounds. Every answer is trained on, and batches start small.
@@ -67,12 +70,14 @@ class Auto(Policy, stored_as="policies.Auto"):
         written = sum(example.label for example in examples if example.key is None)
         return Training(examples, AddRandomNeg().draw(examples, pool, seed, RATIO * written))
 
-    def surprise(self, chance: Any) -> Any:
-        """The reward for a positive to which the model gave this chance."""
-        return 1 - chance
+    def reward(self, state: State, chance: Any) -> Any:
+        """What the goal pays for a positive to which the model gave this chance."""
+        return state.goal.reward(chance)
 
     def decide(self, state: State) -> Plan | None:
         offers = [(arm, plan) for arm in self.arms if (plan := self._offer(state, arm))]
+        if _has_written_enough(state):
+            offers = [(arm, plan) for arm, plan in offers if arm.kind != "generate"] or offers
         if not offers:
             return LabelRandom().plan(state, min(FIRST_BATCH, self.batch))
         costs = {plan.arm: self._cost(state, arm, plan) for arm, plan in offers}
@@ -81,7 +86,8 @@ class Auto(Policy, stored_as="policies.Auto"):
         if plan.requests[0].kind == "label":
             numbers["chances"] = _chances(state, plan).astype(float).round(3).tolist()
         lag = min(len(plan.requests) - 1, 1 + len(plan.requests) // LAG_EVERY)
-        return replace(plan, reason=f"{plan.reason} {_explain(plan.arm, costs)}".strip(), numbers=numbers, lag=lag)
+        reason = f"{plan.reason} {_note_of_none(state) or _explain(plan.arm, costs)}".strip()
+        return replace(plan, reason=reason, numbers=numbers, lag=lag)
 
     def measure(self, state: State, finished: Round) -> dict[str, Any]:
         found = [answer for answer in finished.answers if answer.label]
@@ -94,7 +100,8 @@ class Auto(Policy, stored_as="policies.Auto"):
             chances = state.model.probabilities(prepare([found[-1].text], text="text")).tolist() * len(found)
         else:
             chances = [0.0] * len(found)
-        return measure_arm(state, self.arms, finished) | {"surprise": round(sum(map(self.surprise, chances)), 3)}
+        reward = float(sum(self.reward(state, chance) for chance in chances))
+        return measure_arm(state, self.arms, finished) | {"surprise": round(reward, 3)}
 
     def _offer(self, state: State, arm: Primitive) -> Plan | None:
         if (arm.follows_model and state.model is None) or (arm.kind == "generate" and _should_look_first(state)):
@@ -115,7 +122,7 @@ class Auto(Policy, stored_as="policies.Auto"):
             forecast = arm.promise if arm.promise and len(pulls) < PROMISED_ROUNDS else CHANCE
         else:
             chances = _chances(state, plan)
-            forecast = float(np.mean(chances * self.surprise(chances)))
+            forecast = float(np.mean(chances * self.reward(state, chances)))
         reward, tries = FORECAST * forecast, float(FORECAST)
         for past in pulls:
             weight = self.memory ** (state.number - 1 - past.number)
@@ -133,6 +140,21 @@ def _should_look_first(state: State) -> bool:
         return False
     all_rows = int(np.count_nonzero(state.open)) * (state.prices.label or 0)
     return not (state.target or state.rounds) or all_rows <= FIRST_BATCH * (state.prices.generate or 0)
+
+
+def _has_written_enough(state: State) -> bool:
+    written = sum(len(past.answers) for past in state.rounds if past.kind == "generate")
+    return written >= WRITING_ON_TRUST + WRITING_PER_FIND * _found(state)
+
+
+def _found(state: State) -> int:
+    return sum(example.label and not example.written for example in state.examples)
+
+
+def _note_of_none(state: State) -> str:
+    if _found(state) or (rows := sum(not example.written for example in state.examples)) < BARREN:
+        return ""
+    return f"None of the {rows:,} rows so far was a positive, so the table may hold few or none."
 
 
 def _chances(state: State, plan: Plan) -> Floats:

@@ -13,7 +13,8 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from nbmetaal.arrays import Bools, Floats, Ints
 from nbmetaal.core.state import State
 from nbmetaal.learners import Training
-from nbmetaal.learners.features import encoder, features, stack
+from nbmetaal.learners.blocks import stack
+from nbmetaal.learners.features import encoder, features
 from nbmetaal.pool import Pool
 from nbmetaal.stored import Stored, require_count
 from nbmetaal.strategies.candidates import CANDIDATES, candidates, spread

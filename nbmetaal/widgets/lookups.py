@@ -15,7 +15,7 @@ from nbmetaal.core.rounds import Slot
 from nbmetaal.core.votes import Example
 from nbmetaal.files.writing import table_bytes
 from nbmetaal.folding import fold
-from nbmetaal.learners.features import words
+from nbmetaal.learners.vocabulary import words
 from nbmetaal.pool import prepare
 from nbmetaal.pool.search import search
 from nbmetaal.session import Session

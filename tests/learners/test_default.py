@@ -13,7 +13,7 @@ from sklearn.model_selection import cross_val_score
 import nbmetaal as nm
 from nbmetaal.experiments import simulate
 from nbmetaal.experiments.natural import natural_problem
-from nbmetaal.learners import Default, text_encoder
+from nbmetaal.learners import Default, vocabulary
 from tests.support import TARGET, blobs, oracle_for, tickets
 
 
@@ -90,8 +90,7 @@ def test_a_subset_learns_nothing_from_the_rest_of_its_root():
 
 
 def test_a_full_vocabulary_reads_new_texts_as_it_read_the_pool(monkeypatch):
-    for module in (text_encoder, nm.learners.spaces):
-        monkeypatch.setattr(module, "VOCABULARY", 40)
+    monkeypatch.setattr(vocabulary, "MOST_WORDS", 40)
     texts, truth = tickets()
     model = labelled(texts, truth, 40).fitted()
     assert model.estimator().predict_proba(texts)[:, 1] == pytest.approx(model.scores, abs=1e-4)
@@ -245,3 +244,40 @@ def test_repeated_rows_do_not_raise_the_threshold_over_known_positives():
 def test_a_few_slips_among_thousands_of_answers_cost_little(real_data):
     curve, _ = simulate(natural_problem("roll_dice", 0), budget=75, error_rate=0.02, checkpoints=[1])
     assert curve["f1"].iloc[-1] > 0.96
+
+
+@pytest.mark.parametrize("code", [99_999_999, -999, 1e300])
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+def test_a_row_of_codes_among_blanks_changes_little(code, form):
+    holed = np.where(np.random.default_rng(1).random(NORMAL.shape) < 0.3, np.nan, NORMAL)
+    spoilt = holed.copy()
+    spoilt[7] = code
+    assert f1_of(form(spoilt), HIGH) > f1_of(form(holed), HIGH) - 0.05 > 0.5
+
+
+def test_answers_whose_rows_have_gone_train_and_calibrate_as_before(path):
+    (data, truth), (later, later_truth) = overlapping(3000, 0), overlapping(3000, 1)
+    with nm.Session(data, path) as session:
+        session.run(oracle_for(truth), tasks=200, progress=False)
+        before = session.model().predict(later).sum(), session.score(later, later_truth)["f1"]
+    with nm.Session(later, path, allow_change="table") as session:
+        assert session.table()["prediction"].sum() == pytest.approx(before[0], rel=0.25)
+        assert session.score(later, later_truth)["f1"] > before[1] - 0.03
+
+
+def test_texts_that_have_gone_train_and_calibrate_as_before(path):
+    problem = nm.demo.problem()
+    with nm.Session(problem.pool, path, target=problem.target) as session:
+        session.run(nm.demo.crowd(), tasks=250, progress=False)
+        before = session.score(problem.test, problem.test_truth)["f1"]
+    with nm.Session(problem.test, path, allow_change="table") as session:
+        assert session.score(problem.test, problem.test_truth)["f1"] > before - 0.08 > 0.6
+
+
+def test_a_round_reports_the_assumed_negatives_that_were_trained_on():
+    texts, truth = tickets(3000, 0.05)
+    session = labelled(texts, truth, 100)
+    session.ask()
+    reported = session.history.rounds[-1].model
+    assert reported["assumed"] == len(session.fitted().trained) - 100 == 2000
+    assert reported["positives"] + reported["negatives"] == 2100

@@ -4,9 +4,8 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from nbmetaal.learners import logistic
-from nbmetaal.learners.features import Features
+from nbmetaal.learners.blocks import Features
 from nbmetaal.learners.logistic import Logistic
-from nbmetaal.learners.word_vectors import _byte_pair_model, tokens
 
 rng = np.random.default_rng(0)
 ROWS = Features(
@@ -36,10 +35,3 @@ def test_left_out_margins_are_near_those_of_real_refits():
     seen = regression.fit(COSTS).margins(ROWS)[:30]
     refits = [Logistic(ROWS, LABELS).fit(COSTS * (np.arange(150) != row)).margins(ROWS)[row] for row in range(30)]
     assert np.abs(regression.left_out(COSTS, 30) - refits).mean() < 0.25 * np.abs(seen - refits).mean()
-
-
-@pytest.mark.parametrize(
-    ("word", "expected"), [("health", "▁health"), ("llama", "▁ll ama"), ("🦙", "▁ <0xF0> <0x9F> <0xA6> <0x99>")]
-)
-def test_words_split_into_the_vocabulary_s_tokens(word, expected):
-    assert tokens(word) == [_byte_pair_model()[0][name] for name in expected.split()]

@@ -47,8 +47,12 @@ def test_writes_less_when_writing_is_dear_or_repeats_itself():
     def parrot(task):
         return "stolen card" if task.kind == "generate" else bool(TRUTH[task.row])
 
+    def novelist(task):
+        return next(unlike) if task.kind == "generate" else bool(TRUTH[task.row])
+
+    unlike = iter(text for text, positive in zip(*TEST, strict=True) if not positive)  # no model foresees these
     assert written(prices=nm.Prices(generate=3)) < written()
-    assert written(parrot) < written()
+    assert written(parrot) < written(novelist)
 
 
 def test_the_unit_of_the_prices_does_not_matter():
@@ -111,3 +115,10 @@ def test_the_default_learner_serves_the_paper_s_policy():
 def test_refuses_senseless_options(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         Auto(**options)
+
+
+def test_a_pool_without_positives_gets_few_writing_tasks_and_says_so():
+    texts, truth = tickets(2000, 0)
+    asked = drive(nm.Session(texts, None, target=TARGET), oracle_for(truth), 200)
+    assert sum(task.kind == "generate" for task in asked) <= 20
+    assert "few or none" in asked[-1].reason
