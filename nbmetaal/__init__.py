@@ -40,7 +40,7 @@ _WIDGETS = ("Dashboard", "Panel", "Race", "Workbench")
 def __getattr__(name: str) -> Any:
     """Widgets and experiments load on first use, so that a script pays for neither."""
     if name in _WIDGETS:
-        return getattr(importlib.import_module("nbmetaal.widgets"), name)
+        return getattr(importlib.import_module(f"nbmetaal.widgets.{name.lower()}"), name)
     if name in ("demo", "experiments"):
         return importlib.import_module(f"nbmetaal.{name}")
     raise AttributeError(f"module 'nbmetaal' has no attribute {name!r}")

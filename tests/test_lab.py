@@ -64,6 +64,22 @@ def test_nothing_is_overwritten_and_the_same_file_opens_the_same_notebook(tmp_pa
     assert [(tmp_path / "a.ipynb").read_text(), notebook.read_text()] == ["mine", edited]
 
 
+def test_a_target_typed_again_a_little_differently_opens_the_same_session(tmp_path):
+    pd.DataFrame({"text": TEXTS}).to_csv("a.csv", index=False)
+    notebook = starter("a.csv", tmp_path, target="a lost card", text=["text"])
+    for again in ({"target": "A lost card"}, {"target": " a lost  card.", "text": ["Text"]}, {"text": ["text"]}):
+        assert starter("a.csv", tmp_path, **again) == notebook
+
+
+def test_another_target_gets_a_new_session_which_says_where_the_earlier_answers_are(tmp_path, capsys):
+    pd.DataFrame({"text": TEXTS}).to_csv("a.csv", index=False)
+    starter("a.csv", tmp_path, target="a lost card")
+    notebook = starter("a.csv", tmp_path, target="a fee")
+    assert notebook.name == "a-2.ipynb"
+    assert "are in a.ipynb" in capsys.readouterr().out
+    assert "[a.ipynb](a.ipynb)" in nbformat.read(notebook, 4).cells[0].source
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [(["absent.csv"], "no file at"), (["a.csv", "--text", "body"], "no column"), (["--target", "x"], "needs a FILE")],

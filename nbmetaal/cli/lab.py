@@ -13,21 +13,21 @@ from urllib.parse import quote
 import nbformat
 
 from nbmetaal.files.reading import read_table
+from nbmetaal.folding import fold
 from nbmetaal.pool import prepare
 from nbmetaal.pool.columns import UnclearColumnsError, evident_columns
 from nbmetaal.pool.tables import listed
 
+# The words above the panel are few, so that a laptop's screen holds both.
 DEMO_TITLE = """\
-# Try nbmetaal
-Find the few reports of fraud among 4,000 messages to a bank. The messages are synthetic."""
+**Try nbmetaal.** Find the few reports of fraud among 4,000 synthetic messages to a bank."""
 TITLE = """\
-# Label your data
-First set `target` below to a sentence that describes the rows you are looking for. It guides the first questions."""
+**Label your data.** `target` below should describe the rows that you are looking for. It guides the first questions."""
 HOW = """
 
-Choose **Run > Run All Cells**, click the panel, and answer with **y** and **n**; now and then it asks you to \
-write an example. Costs only weigh your effort, and the Quality tab says when to stop. Each answer is saved at once: \
+Choose **Run > Run All Cells**, click the panel, and answer with **y** and **n**. Each answer is saved at once: \
 run the cells again another day to go on where you stopped."""
+OTHER_SESSIONS = "This is a new session. The answers that you gave on this file with other options are in {}."
 RESULTS = """\
 ## Take the results
 Run any of these in a new cell, at any time:
@@ -62,12 +62,15 @@ def starter(file: str | Path | None, folder: Path, **options: Any) -> Path:
     data = path and _address(path, folder.resolve())
     mark = {"data": data, "options": options}
     stem = "nbmetaal-demo" if path is None else re.sub(r"\W+", "-", path.stem)[:50].strip("-") or "labelling"
+    earlier = []  # for the same data
     for number in itertools.count(1):
         notebook = folder / f"{stem}{f'-{number}' if number > 1 else ''}.ipynb"
         if not notebook.exists():
             break
-        if (earlier := _mark_of(notebook)) == mark or (not options and earlier.get("data", ...) == data):
-            return notebook
+        if (made_for := _mark_of(notebook)).get("data", ...) == data:
+            if _plain(options).items() <= _plain(made_for.get("options", {})).items():
+                return notebook
+            earlier.append(notebook.name)
     session_file = notebook.with_suffix(".nbmetaal").name
     if path is None:
         arguments = [
@@ -78,8 +81,17 @@ def starter(file: str | Path | None, folder: Path, **options: Any) -> Path:
         ]
     else:
         arguments = [f"{data!r},", f"{session_file!r},", *_arguments(path, **options)]
-    _write(notebook, DEMO_TITLE if path is None else TITLE, arguments, mark)
+    title = DEMO_TITLE if path is None else TITLE
+    if earlier:
+        print(OTHER_SESSIONS.format(" and ".join(earlier)), flush=True)
+        title += "\n\n" + OTHER_SESSIONS.format(" and ".join(f"[{name}]({quote(name)})" for name in earlier))
+    _write(notebook, title, arguments, mark)
     return notebook
+
+
+def _plain(options: dict[str, Any]) -> dict[str, str]:
+    """Options without what a person changes when they type them again: capitals, spacing and a full stop."""
+    return {name: fold(str(value)).rstrip(".!") for name, value in options.items()}
 
 
 def _address(path: Path, folder: Path) -> str:

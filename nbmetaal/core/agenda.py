@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nbmetaal.core.money import Terms, to_units, units_left
+from nbmetaal.core.money import OverBudgetError, Terms, to_units, units_left
 from nbmetaal.core.rounds import Round, Slot
 from nbmetaal.core.tasks import Kind, StaleTaskError, Task
 from nbmetaal.journal import Journal
@@ -60,7 +60,7 @@ class Agenda:
         if price is None:
             raise ValueError(f"Tasks of the kind {kind!r} are turned off. Give them a price in prices= to use them.")
         if to_units(price) > units_left(self.budget, history.spent_units):
-            raise ValueError(
+            raise OverBudgetError(
                 f"That costs {price:g}, and {history.spent:g} of the budget of {self.budget:g} is spent. "
                 "Raise it with set_budget(...) to go on."
             )

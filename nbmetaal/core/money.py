@@ -10,6 +10,10 @@ from nbmetaal.core.tasks import Kind, Prices
 _UNITS = 10**9
 
 
+class OverBudgetError(ValueError):
+    """What was asked for costs more than the budget has left."""
+
+
 class Terms(NamedTuple):
     """What each kind of task costs now, and the most that may be spent in all."""
 

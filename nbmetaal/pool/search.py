@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -10,13 +11,28 @@ from nbmetaal.arrays import Ints
 from nbmetaal.folding import fold
 from nbmetaal.pool.base import Pool
 
+# Marks that people leave out when they type: accents, and the vowel points of Hebrew and Arabic.
+ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05bc\u064b-\u0652]")
+STROKED = str.maketrans("øłđħı", "oldhi")  # letters whose mark Unicode does not take apart
+
+
+def loosely(text: str) -> str:
+    """The text as a search compares it: without its case, spacing and accents.
+
+    >>> loosely("Café  Łódź")
+    'cafe lodz'
+    """
+    if text.isascii():
+        return fold(text)
+    return fold(ACCENTS.sub("", unicodedata.normalize("NFD", text))).translate(STROKED)
+
 
 def search(pool: Pool, query: str) -> Ints:
-    """Rows that hold every word of the query in any case; those with the exact phrase come first.
+    """Rows that hold every word of the query in any case, with or without accents; the exact phrase comes first.
 
     The query is plain text, never a pattern. Parts of words match, so it works in scripts without spaces.
     """
-    phrase = fold(query)
+    phrase = loosely(query)
     if not phrase:
         return np.empty(0, dtype=int)
     joined, starts = pool.cached("search", _index)
@@ -35,7 +51,7 @@ def search(pool: Pool, query: str) -> Ints:
 def _index(pool: Pool) -> tuple[bytes, Ints]:
     """All rows folded into one string, a line each, and where each line starts."""
     lines = [
-        fold(pool.text(row)).encode(errors="replace") if askable else b""
+        loosely(pool.text(row)).encode(errors="replace") if askable else b""
         for row, askable in enumerate(pool.askable.tolist())
     ]
     return b"\n".join(lines), np.cumsum([0] + [len(line) + 1 for line in lines])

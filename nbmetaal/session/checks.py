@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from nbmetaal.core.loop import Loop, planned
+from nbmetaal.core.money import OverBudgetError
 from nbmetaal.core.samples import Frame
 from nbmetaal.core.tasks import Task
 from nbmetaal.goals.estimate import Estimate
@@ -27,7 +28,7 @@ def begin(loop: Loop, count: int) -> None:
     if not len(quality.drawable):
         raise ValueError("No row is left to check. estimate() already has all the evidence that there is.")
     if (affordable := state.affordable("label")) < (needed := quality.checks_needed()):
-        raise ValueError(
+        raise OverBudgetError(
             f"An estimate takes {needed} more check answers, which cost {needed * price:g}, and the budget "
             f"covers only {affordable:g}. Raise it with set_budget(...) first."
         )

@@ -1,8 +1,23 @@
 """The widgets' JavaScript and CSS."""
 
+import json
+import re
 from importlib.resources import files
 
+IMPORT = re.compile(r' from "\./(.+?)";')  # as in link.js
 
-def static(*names: str) -> str:
-    """These files as one text. A widget takes a single module, so its scripts share a scope and import nothing."""
-    return "\n".join((files("nbmetaal.widgets") / "static" / name).read_text(encoding="utf-8") for name in names)
+
+def static(name: str) -> str:
+    return (files("nbmetaal.widgets") / "static" / name).read_text(encoding="utf-8")
+
+
+def script(entry: str) -> str:
+    """A module and those that it imports, unchanged, as the one text that a widget takes."""
+    return f"{static('link.js')}\nexport default await link({json.dumps(modules(entry))}, {json.dumps(entry)});"
+
+
+def modules(entry: str) -> dict[str, str]:
+    found = {entry: static(entry)}
+    for name in IMPORT.findall(found[entry]):
+        found |= modules(name)
+    return found

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from typing import Any, Literal, TypeVar
 
+from nbmetaal.core.money import Payment
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.votes import Example
 from nbmetaal.journal import History
+from nbmetaal.widgets.wording import UNASKED, unit
 
 T = TypeVar("T")
+Scale = Literal["free", "count", "share", "percent", "log"]
 MOST_POINTS = 100
-SOURCE_NAMES = {"amend": "Your picks", "add": "Your examples", "known": "Known before", "Audit": "Checks"}
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,24 @@ class Chart:
     series: list[Series]
     note: str = ""
     empty: str = "Appears with the first answers"
-    scale: Literal["free", "count", "share", "percent", "log"] = "free"
+    scale: Scale = "free"
     own_key: bool = False
+    winner: str | None = None  # the series to mark as the best
 
 
 def charts(history: History) -> list[Chart]:
-    """The charts that suit what this session's policies have journalled."""
-    rounds, examples = history.rounds, list(history.examples.values())
+    return [*progress(history), *decisions(history)]
+
+
+def progress(history: History) -> list[Chart]:
+    """What was found, and how good the model is."""
+    tested = any(past.test for past in history.rounds)
+    return [positives_found(history), quality(history), *([learning_curve(history.rounds)] if tested else [])]
+
+
+def decisions(history: History) -> list[Chart]:
+    """How the questions were chosen, in the charts that suit what this session's policies have journalled."""
+    rounds = history.rounds
     keys = {key for past in rounds for key in past.numbers}
     blends = keys & {"probabilities", "weights"}
     chosen = []
@@ -55,20 +69,19 @@ def charts(history: History) -> list[Chart]:
         reward = _series("Reward", rounds, lambda past: (past.outcome or {}).get("reward"))
         chosen.append(Chart("Reward", reward, "what the bandit got for each question", own_key=True))
     if "arms" in keys or not blends:
-        chosen += [cost_per_positive(rounds), arm_choice(history), spending(examples)]
-    chosen += [positives_found(history), balance(rounds), quality(history)]
-    if any(past.test for past in rounds):
-        chosen.append(learning_curve(rounds))
-    return chosen
+        costs = cost_per_positive(rounds, unit(history.settings))
+        chosen += [costs, arm_choice(history.payments), spending(history.payments)]
+    return [*chosen, balance(rounds)]
 
 
-def cost_per_positive(rounds: list[Round]) -> Chart:
+def cost_per_positive(rounds: list[Round], unit: str) -> Chart:
     """The policy's own estimate and bound for each arm; for a policy that keeps none, what was paid."""
     title = "Cost per positive"
     decided = [past for past in rounds if past.numbers.get("arms") and rounds[-1].spent]
     if not decided:
         paid = [_cost_so_far(arm, pulls) for arm, pulls in _grouped(rounds, lambda past: past.arm).items()]
-        return Chart(title, [series for series in paid if series.x], "paid so far", "Appears with the first positive")
+        lines = [series for series in paid if series.x]
+        return Chart(title, lines, f"{unit} paid so far", "Appears with the first positive")
     series = []
     shown = thinned(decided)
     for arm in dict.fromkeys(arm for past in shown for arm in past.numbers["arms"]):
@@ -79,10 +92,10 @@ def cost_per_positive(rounds: list[Round]) -> Chart:
             if points:
                 series.append(Series(arm, [x for x, _ in points], [y for _, y in points], style))  # type: ignore[arg-type]
     costs = [cost for line in series for cost in line.y] or [0]
-    scale: Literal["free", "log"] = "log" if 0 < 30 * min(costs) < max(costs) else "free"
+    scale: Scale = "log" if 0 < 30 * min(costs) < max(costs) else "free"
     # Auto counts a positive only as far as the model did not foresee it.
-    unforeseen = shown[-1].policy == "Auto"
-    return Chart(title, series, f"{'per unforeseen one; ' * unforeseen}dotted: lower bound", scale=scale)
+    counted = " for a surprising one" if shown[-1].policy == "Auto" else ""
+    return Chart(title, series, f"{unit}{counted}; dotted: at best", scale=scale)
 
 
 def _cost_so_far(arm: str, pulls: list[Round]) -> Series:
@@ -91,35 +104,33 @@ def _cost_so_far(arm: str, pulls: list[Round]) -> Series:
     return Series(arm, [x for x, _ in points], [y for _, y in points])
 
 
-def arm_choice(history: History) -> Chart:
-    """A lane for each arm, filled over the stretches of spending that went to it."""
-    stretches: dict[str, list[list[float]]] = defaultdict(list)
-    paid = (pair for pair in _with_spending(history) if pair[1].cost)
-    for name, run in groupby(paid, lambda pair: _source(pair[1])):
-        answers = list(run)
-        stretches[name].append([answers[0][0] - answers[0][1].cost, answers[-1][0]])
-    series = []
-    for lane, (name, runs) in enumerate(stretches.items()):
-        x = [end for run in thinned(runs) for end in (*run, None)]
-        series.append(Series(name, x, [lane] * len(x), "lane"))
-    return Chart("Arm choice", series, "when each was in use")
+def arm_choice(payments: list[Payment]) -> Chart:
+    """A lane for each arm, filled over every stretch of spending that went to it."""
+    ends: dict[str, list[float | None]] = defaultdict(list)
+    spent = 0.0
+    for name, turn in groupby((payment for payment in payments if payment.cost), _source):
+        start, spent = spent, spent + sum(payment.cost for payment in turn)
+        ends[name] += [start, spent, None]
+    lanes = [Series(name, x, [lane] * len(x), "lane") for lane, (name, x) in enumerate(ends.items())]
+    return Chart("Arm choice", lanes, "when each was in use")
 
 
-def spending(examples: list[Example]) -> Chart:
-    sources = _grouped((example for example in examples if example.cost), _source)
+def spending(payments: list[Payment]) -> Chart:
+    sources = _grouped((payment for payment in payments if payment.cost), _source)
     bars = [
-        Series(name, [sum(example.cost for example in paid)], [lane], "bar")
+        Series(name, [sum(payment.cost for payment in paid)], [lane], "bar")
         for lane, (name, paid) in enumerate(sources.items())
     ]
     return Chart("Spending", bars, "by source")
 
 
 def positives_found(history: History) -> Chart:
-    answers = _with_spending(history)
+    paid_at = [payment.id for payment in history.payments]
+    spent = [0.0, *accumulate(payment.cost for payment in history.payments)]
     series = []
-    for name, given in _grouped(answers, lambda pair: _source(pair[1])).items():
-        found = [(spent, (example.text or "")[:70]) for spent, example in given if example.label]
-        points = thinned([(spent, count, text) for count, (spent, text) in enumerate(found, 1)], MOST_POINTS // 2)
+    for name, given in _grouped(history.examples.values(), _source).items():
+        found = sorted((spent[bisect_right(paid_at, one.id)], (one.text or "")[:70]) for one in given if one.label)
+        points = thinned([(then, count, text) for count, (then, text) in enumerate(found, 1)], MOST_POINTS // 2)
         x, y, notes = zip((0.0, 0, ""), *points, (history.spent, len(found), ""), strict=True)
         series.append(Series(name, list(x), list(y), "steps", notes=list(notes)))
     return Chart("Positives found", series, "by source", scale="count")
@@ -139,8 +150,8 @@ def quality(history: History) -> Chart:
         if checks:
             spans = [(low, high) for _, (_, low, high) in checks]
             series.append(Series(name, [x for x, _ in checks], [found[0] for _, found in checks], "marks", spans))
-    note = "(lines are optimistic)" if any(line.style == "line" for line in series) else ""
-    return Chart("Estimated quality", series, note, "Appears after a quality check", "share", True)
+    note = "lines: its own hopeful guess" if any(line.style == "line" for line in series) else ""
+    return Chart("Estimated quality", series, note, "Appears once there is a model", "share", True)
 
 
 def learning_curve(rounds: list[Round]) -> Chart:
@@ -188,18 +199,12 @@ def _series(name: str, rounds: list[Round], value: Callable[[Round], Any]) -> li
     return [Series(name, [past.spent for past in shown], [value(past) for past in shown])] if shown else []
 
 
-def _with_spending(history: History) -> list[tuple[float, Example]]:
-    """Each standing answer with the spending up to it."""
-    examples = history.examples.values()
-    return list(zip(accumulate(example.cost for example in examples), examples, strict=True))
-
-
 def _start(past: Round) -> float:
-    return past.spent - past.cost
+    return round(past.spent - past.cost, 9)  # or the first round could begin just below zero
 
 
-def _source(example: Example) -> str:
-    return SOURCE_NAMES.get(example.source, example.source)
+def _source(answer: Example | Payment) -> str:
+    return UNASKED.get(answer.source, answer.source)
 
 
 def _grouped(things: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:

@@ -9,28 +9,32 @@ from pathlib import Path
 
 from nbmetaal.journal import History, read_history
 from nbmetaal.session import Session
-from nbmetaal.widgets.charts import charts
-from nbmetaal.widgets.live import LiveFigure
+from nbmetaal.widgets import charts
+from nbmetaal.widgets.drawing import Look
+from nbmetaal.widgets.live import Board, LiveFigure, Part
 from nbmetaal.widgets.panel import acting
+from nbmetaal.widgets.quality import headlines
+from nbmetaal.widgets.wording import unit
 
 PUSH_EVERY = 0.5  # seconds
 
 
 class Dashboard(LiveFigure):
-    """What a policy decided, and why. It follows an open session; a session file is read without its data.
+    """What was found, how good the model is, and how the questions were chosen.
 
+    It follows an open session; a session file is read without its data.
     `figure` is the same as a plain plotly figure, and `charts()` gives the numbers behind it.
     """
 
     def __init__(self, session: Session | str | os.PathLike[str]) -> None:
         if isinstance(session, Session):
             with session.lock:
-                super().__init__(lambda: charts(session.history), session.lock, _unit(session.history))
+                super().__init__(lambda: _board(session.history), session.lock)
                 self._due = time.monotonic() + PUSH_EVERY
                 self._unwatch = session.watch(self._on_change)
         elif isinstance(session, str | os.PathLike):
             history = read_history(Path(session).expanduser())
-            super().__init__(lambda: charts(history), nullcontext(), _unit(history))
+            super().__init__(lambda: _board(history), nullcontext())
         else:
             raise ValueError(f"A dashboard needs a session or its file's path; got a {type(session).__name__}.")
 
@@ -51,5 +55,10 @@ class Dashboard(LiveFigure):
         super().close()
 
 
-def _unit(history: History) -> str:
-    return "minutes" if history.settings.get("clock") else "spent"
+def _board(history: History) -> Board:
+    """Whoever picks a policy of their own wants to see it work. With the default, that is a click away."""
+    spent = f"{unit(history.settings)} spent"
+    by_default = all(past.policy == "Auto" for past in history.rounds[:1])
+    progress = Part(charts.progress(history), Look(spent, plot=96, two_columns_from=600, plain_names=True))
+    decisions = Part(charts.decisions(history), Look(spent), "How the questions are chosen", folded=by_default)
+    return Board([progress, decisions], headlines(history))

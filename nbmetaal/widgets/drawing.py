@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import html
 import math
+from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
+from nbmetaal.goals.estimate import Interval
+from nbmetaal.widgets.axes import axes
 from nbmetaal.widgets.charts import Chart, Series
-from nbmetaal.widgets.items import Json, shortened
+from nbmetaal.widgets.wording import ARMS, Json, percent, shortened
 
 # Distinct for colour-blind readers, and legible on both white and black.
-ARM_COLOURS = ("#3b8ae6", "#e69f00", "#14a87b", "#cc79a7", "#e5603d", "#56c1d9", "#9678e0", "#a3a33a", "#8c8c8c")
+PALETTE = ("#3b8ae6", "#d98e00", "#14a87b", "#cc79a7", "#2fb0c4", "#9678e0", "#e5603d", "#a3a33a", "#b5835a", "#8c8c8c")
+SOURCE_COLOURS = dict(zip([*ARMS, "Checks", "Your picks", "Your examples", "Known before"], PALETTE, strict=True))
 KEY_COLOURS = {
     "positive": "#14a87b",
     "negative": "#e5603d",
@@ -18,31 +23,51 @@ KEY_COLOURS = {
     "recall": "#2fb0c4",
     "F1": "#d9629f",
 }
-GREY, GRID = "#8c8c8c", "rgba(128,128,128,0.2)"
-ABOVE, PLOT, BELOW = 42, 108, 38  # pixels of a row of charts: for its titles, its plots and their axes
+GREY, CLEAR = "#8c8c8c", "rgba(0,0,0,0)"
+FINEST_GAP = 1 / 2000  # of a lane's length: less than a pixel on the widest screen
+LONGEST_LABEL = 20  # characters
 
 
-def traces(charts: list[Chart], arms: list[str]) -> list[Json]:
-    """`arms` gives the order of the colours."""
-    drawn, in_legend = [], set()
+@dataclass(frozen=True)
+class Look:
+    """How a group of charts is drawn. Sizes are in pixels."""
+
+    unit: str
+    font: int = 12
+    plot: int = 104  # the height of each chart's plot
+    two_columns_from: int = 520  # the width
+    until: float | None = None  # the end of the horizontal axes, if it is known beforehand
+    end_labels: bool = False  # whether curves are named at their ends, in place of a legend
+    plain_names: bool = False  # whether the legend leaves out the papers' names for the arms
+
+
+def colours_of(charts: list[Chart]) -> dict[str, str]:
+    """A function of the charts alone, so that a live session and its file agree. Each known source has its own."""
+    names = dict.fromkeys(series.name for chart in charts if not chart.own_key for series in chart.series)
+    known = {name: SOURCE_COLOURS[name] for name in names if name in SOURCE_COLOURS}
+    free = [colour for colour in PALETTE if colour not in known.values()] or [GREY]
+    return known | dict(zip((name for name in names if name not in known), cycle(free)))
+
+
+def traces(charts: list[Chart], colours: dict[str, str], look: Look) -> list[Json]:
+    drawn, in_legend = [], {}
     for number, chart in enumerate(charts, 1):
-        axes = {"xaxis": _axis_name("x", number), "yaxis": _axis_name("y", number)}
+        place = {"xaxis": _axis_name("x", number), "yaxis": _axis_name("y", number), "showlegend": False}
         for series in chart.series:
-            if chart.own_key:
-                drawn.append(_trace(series, KEY_COLOURS.get(series.name, GREY)) | axes | {"showlegend": False})
-                continue
-            colour = ARM_COLOURS[arms.index(series.name) % len(ARM_COLOURS)]
-            legend = {"legendgroup": plain(series.name), "showlegend": False}
-            drawn.append(_trace(series, colour) | axes | legend)
-            in_legend.add(series.name)
+            trace = _trace(series, KEY_COLOURS.get(series.name, GREY) if chart.own_key else colours[series.name])
+            if look.end_labels:
+                trace["line"]["width"] = 5 if series.name == chart.winner else 2.5
+            elif not chart.own_key:
+                trace["legendgroup"], in_legend[series.name] = plain(series.name), colours[series.name]
+            drawn.append(trace | place)
         if not chart.series:
-            drawn.append({"type": "scatter", "x": [], "y": [], "showlegend": False} | axes)
+            drawn.append({"type": "scatter", "x": [], "y": []} | place)
     # The legend has traces of its own, so that every entry looks alike.
-    for place, name in enumerate(arms):
-        if name in in_legend:
-            marker = {"color": ARM_COLOURS[place % len(ARM_COLOURS)], "size": 10, "symbol": "square"}
-            entry = {"name": plain(name), "legendgroup": plain(name), "marker": marker, "showlegend": True}
-            drawn.append({"type": "scatter", "mode": "markers", "x": [None], "y": [None]} | entry)
+    for name, colour in in_legend.items():
+        shown = name if name not in ARMS else ARMS[name] if look.plain_names else f"{ARMS[name]} ({name})"
+        entry = {"name": plain(shown), "legendgroup": plain(name), "showlegend": True}
+        marker = {"color": colour, "size": 10, "symbol": "square"}
+        drawn.append({"type": "scatter", "mode": "markers", "x": [None], "y": [None], "marker": marker} | entry)
     return drawn
 
 
@@ -55,13 +80,17 @@ def _trace(series: Series, colour: str) -> Json:
     if series.style == "lane":
         # The marks at its ends keep a short stretch visible.
         marker = {"symbol": "line-ns", "size": 10, "line": {"color": colour, "width": 1}}
-        look = {"mode": "lines+markers", "line": {"color": colour, "width": 14}, "marker": marker}
-        return trace | look | {"hovertemplate": "at %{x:.4~g}"}
+        lane = {"mode": "lines+markers", "line": {"color": colour, "width": 14}, "marker": marker}
+        x = _joined(series.x)
+        return trace | lane | {"x": _rounded(x), "y": series.y[: len(x)], "hovertemplate": "at %{x:.4~g}"}
     if series.spans:
         below = [y - low for y, (low, _) in zip(series.y, series.spans, strict=True)]
         above = [high - y for y, (_, high) in zip(series.y, series.spans, strict=True)]
         errors = {"array": _rounded(above), "arrayminus": _rounded(below), "color": colour, "thickness": 1.5}
-        return trace | {"mode": "markers", "error_y": errors, "cliponaxis": False}
+        intervals = [Interval(y, *span) for y, span in zip(series.y, series.spans, strict=True)]
+        trace["marker"]["size"] = [0 if interval.wide else 7 for interval in intervals]
+        hover = {"text": list(map(str, intervals)), "hovertemplate": "%{text}"}
+        return trace | hover | {"mode": "markers", "error_y": errors, "cliponaxis": False}
     if series.notes:
         trace |= {"text": [plain(note) for note in series.notes], "hovertemplate": "%{y} at %{x:.4~g}<br>%{text}"}
     line = {"color": colour, "width": 1.8, "shape": "linear" if series.style == "line" else "hv"}
@@ -71,79 +100,87 @@ def _trace(series: Series, colour: str) -> Json:
     return trace | {"mode": "markers" if alone else "lines", "line": line}
 
 
-def layout(charts: list[Chart], columns: int, plot_height: int, unit: str) -> Json:
-    row_height, rows = ABOVE + plot_height + BELOW, math.ceil(len(charts) / columns)
-    height = rows * row_height
+def _joined(ends: list[Any]) -> list[Any]:
+    """A lane's stretches, as start, end and None, with those joined that no screen could tell apart."""
+    finest = FINEST_GAP * 2 ** math.floor(math.log2(ends[-2]))  # it moves in steps, so that few updates are large
+    joined = ends[:3]
+    for start, end in zip(ends[3::3], ends[4::3], strict=True):
+        if start - joined[-2] < finest:
+            joined[-2] = end
+        else:
+            joined += [start, end, None]
+    return joined
+
+
+def layout(charts: list[Chart], colours: dict[str, str], look: Look, columns: int) -> Json:
+    above, below = round(3.5 * look.font), round(3.2 * look.font)  # for a row's titles, and for its axes
+    row_height, rows = above + look.plot + below, math.ceil(len(charts) / columns)
+    height, legend = rows * row_height, 0 if look.end_labels else 2 * look.font
     whole: Json = {
-        "height": height + 30,
-        "margin": {"l": 44, "r": 12, "t": 30, "b": 0},
-        "font": {"size": 11, "family": "system-ui, sans-serif"},
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
-        "legend": {"orientation": "h", "x": -0.06, "y": 1, "yanchor": "bottom", "tracegroupgap": 0},
+        "height": height + legend,
+        "margin": {"l": 4 * look.font, "r": 12, "t": legend, "b": 0},
+        "font": {"size": look.font, "family": "system-ui, sans-serif"},
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "legend": {"orientation": "h", "x": -0.08, "y": 1, "yanchor": "bottom", "tracegroupgap": 0},
         "hoverlabel": {"namelength": -1},
         "barmode": "overlay",
-        "uirevision": "kept",
         "annotations": [],
     }
-    gap = 0.1
+    gap, labels = (0.07, 0.38 / columns) if look.end_labels else (0.12, 0)
     width = (1 - gap * (columns - 1)) / columns
     for place, chart in enumerate(charts):
         row, column = divmod(place, columns)
-        left, top = column * (width + gap), 1 - (row * row_height + ABOVE) / height
-        bottom, right = top - plot_height / height, 1 if place == len(charts) - 1 else min(left + width, 1)
-        x, y = _axes(chart, unit)
-        number = place + 1
-        whole[_axis_name("xaxis", number)] = x | {"domain": _rounded([left, right]), "anchor": _axis_name("y", number)}
-        whole[_axis_name("yaxis", number)] = y | {"domain": _rounded([bottom, top]), "anchor": _axis_name("x", number)}
-        corner = {"xanchor": "left", "yanchor": "bottom", "xshift": -28, "yshift": 4, "align": "left"}
-        whole["annotations"].append(_text(_heading(chart), left, top) | corner)
+        left, top = column * (width + gap), 1 - (row * row_height + above) / height
+        bottom, right = top - look.plot / height, (1 if place == len(charts) - 1 else min(left + width, 1)) - labels
+        x, y = axes(chart, look.until)
+        x["title"] = {"text": look.unit * bool(chart.series), "standoff": 2, "font": {"size": look.font - 1}}
+        x_name, y_name = _axis_name("x", place + 1), _axis_name("y", place + 1)
+        whole[_axis_name("xaxis", place + 1)] = x | {"domain": _rounded([left, right]), "anchor": y_name}
+        whole[_axis_name("yaxis", place + 1)] = y | {"domain": _rounded([bottom, top]), "anchor": x_name}
+        corner = {"xanchor": "left", "yanchor": "bottom", "xshift": -3 * look.font, "yshift": 4, "align": "left"}
+        whole["annotations"].append(_text(_heading(chart, look), left, top) | corner)
         if not chart.series:
             middle = {"xanchor": "center", "yanchor": "middle", "opacity": 0.65}
             whole["annotations"].append(_text(chart.empty, (left + right) / 2, (top + bottom) / 2) | middle)
+        elif look.end_labels:
+            for text, end, share in _end_labels(chart, colours, y["range"], 1.15 * look.font / look.plot):
+                beside = {"xref": x_name, "xanchor": "left", "yanchor": "middle", "xshift": 4}
+                whole["annotations"].append(_text(text, end, bottom + share * (top - bottom)) | beside)
     return whole
 
 
-def _axes(chart: Chart, unit: str) -> tuple[Json, Json]:
-    common: Json = {
-        "gridcolor": GRID,
-        "zerolinecolor": GRID,
-        "linecolor": "rgba(128,128,128,0.5)",
-        "rangemode": "tozero",
-    }
-    title = {"text": unit, "standoff": 2, "font": {"size": 10}}
-    x = common | {"showgrid": False, "zeroline": False, "showline": True, "nticks": 6, "title": title}
-    y = common | {"nticks": 5}
-    styles = {series.style for series in chart.series}
-    if not styles:
-        return x | {"showticklabels": False, "range": [0, 1], "title": {}}, y | {"visible": False, "range": [0, 1]}
-    if styles & {"bar", "lane"}:
-        y = {"visible": False, "range": [max(len(chart.series), 3) - 0.5, -0.5]}
-    if "lane" in styles:
-        x |= {"rangemode": "nonnegative"}
-    if "bar" in styles:
-        x |= {"range": [0, _room_for(1.25 * max(series.x[0] for series in chart.series))]}
-    if chart.scale == "log":
-        y |= {"type": "log", "dtick": 1}
-    if chart.scale == "percent":
-        y |= {"tickformat": ".1~%", "rangemode": "normal"}
-    if chart.scale == "share":
-        y |= {"range": [0, 1.04], "tickformat": ".0%", "dtick": 0.25}
-    if chart.scale == "count" and max(value or 0 for series in chart.series for value in series.y) < 5:
-        y |= {"range": [-0.1, 4.2], "dtick": 1}
-    return x, y
+def _end_labels(chart: Chart, colours: dict[str, str], span: list[float], gap: float) -> list[tuple[str, float, float]]:
+    """Each curve's name and last value, where the curves end, and how far up the plot it goes."""
+    last = {series.name: value for series in chart.series if (value := series.y[-1]) is not None}
+    names = sorted(last, key=lambda name: last[name])
+    heights = _spread([(last[name] - span[0]) / (span[1] - span[0]) for name in names], gap)
+    end = max(series.x[-1] for series in chart.series)
+    labels = []
+    for name, height in zip(names, heights, strict=True):
+        value = f"{last[name]:,}" if chart.scale == "count" else percent(last[name])
+        shown = f"{'★ ' * (name == chart.winner)}{plain(shortened(name, LONGEST_LABEL))}"
+        labels.append((f'<span style="color:{colours[name]}"><b>{shown}</b></span> {value}', end, height))
+    return labels
 
 
-def _room_for(value: float) -> float:
-    """A limit that moves in steps, so that the layout is seldom sent again."""
-    return 1.3 ** math.ceil(math.log(value, 1.3))
+def _spread(heights: list[float], gap: float) -> list[float]:
+    """Rising heights, moved apart so that no two are nearer than `gap` and none is above 1.
+
+    >>> _spread([0.0, 0.0, 0.875, 1.0], 0.25)
+    [0.0, 0.25, 0.75, 1.0]
+    """
+    raised: list[float] = []
+    for height in heights:
+        raised.append(max(height, raised[-1] + gap) if raised else height)
+    return [min(height, 1 - gap * (len(raised) - 1 - place)) for place, height in enumerate(raised)]
 
 
-def _heading(chart: Chart) -> str:
+def _heading(chart: Chart, look: Look) -> str:
     names = dict.fromkeys(series.name for series in chart.series if chart.own_key and series.name != chart.title)
     key = [f'<span style="color:{KEY_COLOURS.get(name, GREY)}">■</span> {plain(name)}' for name in names]
     note = "  ".join([*key, chart.note]).strip() or " "
-    return f'<span style="font-size:13px"><b>{chart.title}</b></span><br>{note}'
+    return f'<span style="font-size:{look.font + 2}px"><b>{chart.title}</b></span><br>{note}'
 
 
 def _text(text: str, x: float, y: float) -> Json:

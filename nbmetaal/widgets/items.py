@@ -16,15 +16,9 @@ from PIL import Image
 
 from nbmetaal.pool import Pool, TablePool, TextPool
 from nbmetaal.pool.text import texts_of
+from nbmetaal.widgets.wording import Json, shortened
 
-Json = dict[str, Any]
-LONGEST = 100_000  # characters of one text
-
-
-def shortened(text: str | None, limit: int = LONGEST) -> str:
-    """The text within a limit, and without the half emoji that a message cannot carry."""
-    text = text or ""
-    return (text if len(text) <= limit else f"{text[:limit]}…").encode(errors="replace").decode()
+LISTED = 5000  # characters of a text in a list
 
 
 @dataclass(frozen=True)
@@ -39,10 +33,15 @@ class Items:
         item = self._displayed(row) if self.display else self._plain(row)
         return item | {"extra": self._fields(row, self.extra)} if self.extra else item
 
-    def brief(self, row: int | None, text: str | None) -> Json:
+    def listed(self, row: int | None, text: str | None) -> Json:
         """For a line in a list."""
         item = self._displayed(row) if self.display and row is not None else {}
-        return item if "image" in item else {"text": shortened(item.get("text", text), 2000)}
+        return item if "image" in item else {"text": shortened(item.get("text", text), LISTED)}
+
+    def name(self, row: int | None, text: str | None) -> str:
+        """For a notice: the beginning of a text, or else the row's number."""
+        readable = row is None or (isinstance(self.pool, TextPool) and not self.display)
+        return f"“{shortened(' '.join((text or '')[:400].split()), 80)}”" if readable else f"row {row}"
 
     def _plain(self, row: int) -> Json:
         if isinstance(self.pool, TablePool):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import anywidget
 import plotly.graph_objects as go
@@ -16,9 +16,10 @@ import plotly.offline
 import traitlets
 
 from nbmetaal.widgets import drawing
-from nbmetaal.widgets.assets import static
+from nbmetaal.widgets.assets import script, static
 from nbmetaal.widgets.charts import Chart
-from nbmetaal.widgets.items import Json
+from nbmetaal.widgets.drawing import Look
+from nbmetaal.widgets.wording import Json
 
 LARGEST_PATCH = 2500  # characters
 
@@ -32,41 +33,63 @@ class _Library(anywidget.AnyWidget):
 
     @classmethod
     def shared(cls) -> _Library:
-        if cls._shared is None or cls._shared.comm is None:
+        # marimo closes a widget's channel when the cell that made it runs again.
+        if cls._shared is None or getattr(cls._shared.comm, "_closed", cls._shared.comm is None):
             cls._shared = cls(source=plotly.offline.get_plotlyjs())
         return cls._shared
 
 
-class LiveFigure(anywidget.AnyWidget):
-    """Draws what `charts` returns. The page holds `base` with `patch` laid over it, so a reload finds it whole."""
+class Part(NamedTuple):
+    """Charts that are drawn together. With a `title` the reader can fold them away."""
 
-    _esm = static("figure.js")
+    charts: list[Chart]
+    look: Look
+    title: str = ""
+    folded: bool = False
+
+
+class Board(NamedTuple):
+    """All that a figure shows: a few figures in large print, and below them its charts."""
+
+    parts: list[Part]
+    headlines: tuple[Json, ...] = ()
+
+
+class LiveFigure(anywidget.AnyWidget):
+    """Draws what `board` returns. The page holds `base` with `patch` laid over it, so a reload finds it whole."""
+
+    _esm = script("figure.js")
     _css = static("figure.css")
     library = traitlets.Unicode().tag(sync=True)
     base = traitlets.Dict().tag(sync=True)
     patch = traitlets.Dict().tag(sync=True)
     changes = traitlets.Int().tag(sync=True)
 
-    def __init__(
-        self, charts: Callable[[], list[Chart]], lock: Any, unit: str = "spent", plot_height: int = drawing.PLOT
-    ) -> None:
-        """`lock` is held while `charts` is called."""
-        self.charts, self._unit, self._plot_height = charts, unit, plot_height
+    def __init__(self, board: Callable[[], Board], lock: Any) -> None:
+        """`lock` is held while `board` is called."""
+        self._board, self._lock = board, lock
         self.on_request: Callable[[], None] = self.refresh
-        self._arms: dict[str, None] = {}  # in order of appearance, so that each keeps its colour
         self._announced = False
-        self._lock = lock
-        super().__init__(
-            library=_Library.shared().model_id, base=self._drawn() | {"number": 0}, layout={"min_width": "0"}
-        )
+        library = f"anywidget:{_Library.shared().model_id}"
+        super().__init__(library=library, base=self._drawn() | {"number": 0}, layout={"min_width": "0"})
         self.on_msg(lambda *_: self.on_request())
+
+    def charts(self) -> list[Chart]:
+        """The numbers behind the charts."""
+        with self._lock:
+            return [chart for part in self._board().parts for chart in part.charts]
 
     @property
     def figure(self) -> Any:
-        """The charts as they are now, as a plotly figure of its own to save or restyle."""
+        """The charts as they are now, as a plotly figure of its own to save or restyle.
+
+        It is ink on paper, since a plain figure cannot know the colour of the page that it is put on.
+        """
         with self._lock:
-            drawn = self._drawn()
-        return go.Figure(drawn["data"], drawn["wide"] | {"template": "none"})
+            parts = self._board().parts
+        charts, colours, look = [chart for part in parts for chart in part.charts], _colours(parts), parts[-1].look
+        paper = {"template": "none", "paper_bgcolor": "white", "plot_bgcolor": "white", "font_color": "#222"}
+        return go.Figure(drawing.traces(charts, colours, look), drawing.layout(charts, colours, look, 2) | paper)
 
     def mark_changed(self) -> None:
         """Tell the page that there is something new. It costs nothing more until the page has asked for it."""
@@ -86,10 +109,25 @@ class LiveFigure(anywidget.AnyWidget):
                 self.patch = {"number": self.base["number"], "edits": edits}
 
     def _drawn(self) -> Json:
-        charts = self.charts()
-        self._arms |= {series.name: None for chart in charts if not chart.own_key for series in chart.series}
-        wide, narrow = (drawing.layout(charts, columns, self._plot_height, self._unit) for columns in (2, 1))
-        return {"data": drawing.traces(charts, list(self._arms)), "wide": wide, "narrow": narrow}
+        board = self._board()
+        colours = _colours(board.parts)
+        parts = [
+            {
+                "title": part.title,
+                "folded": part.folded,
+                "two_columns_from": part.look.two_columns_from,
+                "data": drawing.traces(part.charts, colours, part.look),
+                "wide": drawing.layout(part.charts, colours, part.look, 2),
+                "narrow": drawing.layout(part.charts, colours, part.look, 1),
+            }
+            for part in board.parts
+        ]
+        return {"headlines": list(board.headlines), "parts": parts}
+
+
+def _colours(parts: list[Part]) -> dict[str, str]:
+    """The last part names all of a policy's arms from its first round on, so it is the first to be served."""
+    return drawing.colours_of([chart for part in reversed(parts) for chart in part.charts])
 
 
 def differences(old: Any, new: Any, path: tuple[Any, ...] = ()) -> list[list[Any]]:

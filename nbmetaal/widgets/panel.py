@@ -7,20 +7,23 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import anywidget
 import traitlets
 
-from nbmetaal.core.tasks import SKIP, StaleTaskError, Task
-from nbmetaal.folding import fold
+from nbmetaal.core.money import OverBudgetError
+from nbmetaal.core.tasks import StaleTaskError
 from nbmetaal.pool.columns import Columns, find_columns
-from nbmetaal.primitives import new_words, taboo_words
 from nbmetaal.session import Session
-from nbmetaal.widgets import views
-from nbmetaal.widgets.assets import static
-from nbmetaal.widgets.items import Items, Json, shortened
-from nbmetaal.widgets.lookups import Lookups
+from nbmetaal.widgets import downloads, quality, views
+from nbmetaal.widgets.assets import script, static
+from nbmetaal.widgets.commands import Commands
+from nbmetaal.widgets.hints import Hints
+from nbmetaal.widgets.items import Items
+from nbmetaal.widgets.lists import Lists
+from nbmetaal.widgets.wording import Json, explained
 
 HEAD_START = 0.04  # seconds that the next item has to reach the page before a fit competes with it
 LOOKUP_WAIT = 0.01  # seconds; the page asks again for a slower lookup, so that no key queues behind it
@@ -40,7 +43,7 @@ class Panel(anywidget.AnyWidget):
         highlight: Whether to begin with the words that drive the model highlighted.
     """
 
-    _esm = static("dom.js", "kernel.js", "item.js", "question.js", "lists.js", "quality.js", "session.js", "panel.js")
+    _esm = script("panel.js")
     _css = static("panel.css")
     about = traitlets.Dict().tag(sync=True)
     view = traitlets.Dict().tag(sync=True)
@@ -59,13 +62,13 @@ class Panel(anywidget.AnyWidget):
             raise ValueError(f"display= takes a function of a row's position; got {display!r}. For columns, use show=.")
         self.session = session
         self._items = Items(session.pool, display, tuple(find_columns(session.pool.table, show)))
-        self._lookups = Lookups(session, self._items)
+        self._commands, self._lookups = Commands(session, self._items), _lookups(session, self._items)
         self._worker = ThreadPoolExecutor(2, "nbmetaal")
         self._jobs: dict[str, Future[Any]] = {}
-        self._task: Task | None = None
         self.afterwards: list[Callable[[], None]] = []  # called once the present command's view has been sent
         with session.lock:
-            about = views.about(session) | {"highlight": highlight} | ({"roomy": False} if display else {})
+            about = views.about(session) | {"highlight": highlight, "downloads": downloads.offers(session)}
+            about |= {"roomy": False} if display else {}
             super().__init__(about=about, view=self._next_view(), layout={"min_width": "0"})
             self._unwatch = session.watch(self._on_change)
         self.on_msg(self._on_message)
@@ -79,14 +82,15 @@ class Panel(anywidget.AnyWidget):
         super().close()
 
     def _next_view(self) -> Json:
-        session, self._task = self.session, None
+        session, commands = self.session, self._commands
+        commands.task = None
         try:
-            self._task = session.ask()
-            question = views.question(session, self._task, self._items)
+            commands.task = session.ask()
+            question = views.question(session, commands.task, self._items)
         except Exception as error:
-            question = {"state": "closed" if session.closed else "error", "item": {"text": _explained(error)}}
+            question = {"state": "closed" if session.closed else "error", "item": {"text": explained(error)}}
         # Any change makes a new ticket, so an answer that arrives after an undo cannot pass for a fresh one.
-        return question | views.tally(session) | {"ticket": session.revision}
+        return question | views.tally(session) | commands.steps() | {"ticket": session.revision}
 
     def _on_change(self) -> None:
         """A cell or another panel changed the session. Asking in the middle of that is unsafe: the page will."""
@@ -102,18 +106,26 @@ class Panel(anywidget.AnyWidget):
         with self.session.lock:
             before = acting.set(self)
             try:
-                notice = {"notice": getattr(self, f"_do_{message['do']}")(**message["with"])}
-            except StaleTaskError:
-                notice = {"notice": "That came too late: the question had changed. Nothing was stored.", "tone": "warn"}
-            except Exception as error:
-                notice = {"notice": _explained(error), "tone": "bad", "unsaved": isinstance(error, OSError)}
-            try:
-                self.view = self._next_view() | notice | {"done": message["id"]}
+                report = self._carry_out(message["do"], message["with"])
+                self.view = self._next_view() | report | {"done": message["id"]}
             finally:
                 acting.reset(before)
             while self.afterwards:
                 self.afterwards.pop()()
         self._prepare_ahead()
+
+    def _carry_out(self, name: str, arguments: Json) -> Json:
+        try:
+            return getattr(self._commands, name)(**arguments)
+        except StaleTaskError:
+            notice, tone = "That came too late: the question had changed. Nothing was stored.", "warn"
+        except OverBudgetError:
+            notice, tone = "Too little is left for that. Raise the budget in the Session tab.", "bad"
+        except OSError as error:
+            return {"notice": explained(error), "tone": "bad", "failed": True, "unsaved": True}
+        except Exception as error:
+            notice, tone = explained(error), "bad"
+        return {"notice": notice, "tone": tone, "failed": True}
 
     def _prepare_ahead(self) -> None:
         def prepare() -> None:
@@ -127,60 +139,20 @@ class Panel(anywidget.AnyWidget):
     def _look(self, request: str, name: str, arguments: Json) -> None:
         """The reply is always sent from here: Colab drops what a thread sends."""
         if request not in self._jobs:
-            self._jobs[request] = self._worker.submit(getattr(self._lookups, name), **arguments)
+            self._jobs[request] = self._worker.submit(self._lookups[name], **arguments)
         if not wait([self._jobs[request]], LOOKUP_WAIT).done:
             self.send({"id": request, "pending": True})
         elif error := (job := self._jobs.pop(request)).exception():
-            self.send({"id": request, "error": _explained(error)})
+            self.send({"id": request, "error": explained(error)})
         elif isinstance(result := job.result(), bytes):
             self.send({"id": request}, [result])
         else:
             self.send({"id": request, "result": result})
 
-    # The page's commands. Each returns what to tell the person.
 
-    def _do_refresh(self) -> str:
-        return ""
-
-    def _do_answer(self, ticket: int, answer: bool | str | None, seconds: float | None = None) -> str:
-        task = self._task
-        if ticket != self.session.revision or task is None:
-            raise StaleTaskError
-        if task.kind == "negate" and isinstance(answer, str):
-            self._check_edit(task.text or "", answer)
-        self.session.tell(task, SKIP if answer is None else answer, seconds=seconds)
-        if isinstance(answer, str):
-            return f"Added: {shortened(answer, 120)}"
-        verdict = {True: "Yes", False: "No", None: "Skipped"}[answer]
-        readable = task.text and self.about["words"]
-        return f"{verdict}: {shortened(task.text, 120)}" if readable else f"{verdict}."
-
-    def _check_edit(self, original: str, edit: str) -> None:
-        if fold(edit) == fold(shortened(original)):
-            raise ValueError("The text is unchanged. Edit it so that it no longer fits, or skip it.")
-        if used := sorted(new_words(original, edit) & set(taboo_words(self.session.history.examples.values()))):
-            raise ValueError(f"Too many near misses bring in {', '.join(map(repr, used))}. Find another way.")
-
-    def _do_undo(self, ticket: int) -> str:
-        if ticket != self.session.revision:
-            raise StaleTaskError
-        return "Undone." if self.session.undo() else "There is nothing to undo."
-
-    def _do_amend(self, row: int | str, answer: bool | str | None) -> str:
-        self.session.amend(row, answer)
-        name = "The example" if isinstance(row, str) else f"Row {row}"
-        changes: dict[object, str] = {True: "is a yes", False: "is a no", None: "has no label now"}
-        return f"{name} {changes.get(answer, 'is reworded')}."
-
-    def _do_audit(self, count: int) -> str:
-        self.session.audit(count)
-        return "The quality check has begun."
-
-    def _do_budget(self, budget: float | None) -> str:
-        self.session.set_budget(budget)
-        return "There is no limit now." if budget is None else f"The budget is now {budget:g}."
-
-
-def _explained(error: BaseException) -> str:
-    expected = isinstance(error, ValueError | OSError)
-    return shortened(str(error) if expected else f"{type(error).__name__}: {error}", 2000)
+def _lookups(session: Session, items: Items) -> dict[str, Callable[..., Any]]:
+    """What the page may ask for besides the next question. Each only reads, and runs on a worker thread."""
+    lists, hints = Lists(session, items), Hints(session)
+    methods: list[Callable[..., Any]] = [lists.search, lists.answers, hints.why, hints.highlights, hints.near_copy]
+    functions: list[Callable[..., Any]] = [quality.quality, quality.check_result, downloads.download]
+    return {each.__name__: each for each in methods} | {each.__name__: partial(each, session) for each in functions}

@@ -16,16 +16,17 @@ from nbmetaal.experiments import Crowd, Problem, f1_auc
 from nbmetaal.policies import GL, MBCB, GenModify, LabelActive, Policy, RoundRobin
 from nbmetaal.session import Session
 from nbmetaal.stored import name_of
-from nbmetaal.widgets.charts import Chart, Series
-from nbmetaal.widgets.live import LiveFigure
+from nbmetaal.widgets.charts import Chart, Scale, Series
+from nbmetaal.widgets.drawing import Look
+from nbmetaal.widgets.live import Board, LiveFigure, Part
 
 STEPS = 40
 SKEWS = (1, 9, 49, 99, 249, 499)
 EXPLORATIONS = (0, 0.001, 0.01, 0.1, 1, 10, 100)
 PRICES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.25, 0.5, 1.0)
 PRICE_NAMES = {"label": "Price to label", "generate": "Price to write", "negate": "Price to edit"}
-MEASURES = {
-    "f1": ("F1 on the test set", "", "share"),
+MEASURES: dict[str, tuple[str, str, Scale]] = {
+    "f1": ("F1 on the test set", "how good the model is", "share"),
     "positives": ("Positives", "found or written", "count"),
     "writing": ("Spent on writing", "as a share of all spending", "share"),
     "yield": ("Positives among the labelled", "how well labelling pays", "percent"),
@@ -87,6 +88,7 @@ class Race(ipywidgets.VBox):
         self._settings: dict[str, Any] = settings | {"seed": seed, "budget": budget}
         self._lock = threading.RLock()
         self._runners: dict[str, Runner] = {}
+        self.steps = 0
         self._prices = prices or Prices()
         self.controls = self._sliders(skew)
         self._buttons = {name: ipywidgets.Button(description=name) for name in ("Play", "Step", "Restart")}
@@ -95,13 +97,14 @@ class Race(ipywidgets.VBox):
         self._buttons["Step"].on_click(self._guarded(self.pause, self.step))
         self._buttons["Restart"].on_click(self._guarded(self.restart))
         self._status = ipywidgets.Label()
-        self.chart = LiveFigure(self._charts, self._lock, plot_height=150)
+        self.chart = LiveFigure(self._board, self._lock)
         self.chart.on_request = self._guarded(self._on_request)
         for slider in self.controls.values():
             slider.observe(self._guarded(self.restart), "value")
         wrapping = ipywidgets.Layout(flex_flow="row wrap")
         rows = ([*self.controls.values()], [*self._buttons.values(), self._status])
         super().__init__([*(ipywidgets.Box(row, layout=wrapping) for row in rows), self.chart])
+        self.add_class("nbmetaal-race")
         self.restart()
 
     @property
@@ -170,13 +173,24 @@ class Race(ipywidgets.VBox):
     def _show(self) -> None:
         self._buttons["Play"].description = "Pause" if self.playing else "Play"
         self._status.value = f"Step {self.steps} of {STEPS}"
-        if self.steps == STEPS:
-            areas = {name: f1_auc(pd.DataFrame(run.points), self.budget) for name, run in self._runners.items()}
-            ranked = sorted(areas.items(), key=lambda pair: -pair[1])
-            self._status.value = "Area under F1: " + ", ".join(f"{name} {area:.1f}" for name, area in ranked)
+        if areas := self._areas():
+            winner = self._winner()
+            ranking = ", ".join(f"{name} {area:.1f}" for name, area in areas.items())
+            self._status.value = f"{f'★ {winner} wins' if winner else 'A tie'}. Area under F1: {ranking}"
         self.chart.refresh()
         if self.playing:
             self.chart.mark_changed()
+
+    def _areas(self) -> dict[str, float]:
+        """Once the race is over, each policy's area under its F1 curve, the largest first."""
+        runners = self._runners if self.steps == STEPS else {}
+        areas = {name: f1_auc(pd.DataFrame(runner.points), self.budget) for name, runner in runners.items()}
+        return dict(sorted(areas.items(), key=lambda pair: -pair[1]))
+
+    def _winner(self) -> str | None:
+        areas = self._areas()
+        best = [name for name, area in areas.items() if area == max(areas.values())]
+        return best[0] if len(best) == 1 else None
 
     def _guarded(self, *actions: Callable[[], Any]) -> Callable[..., None]:
         """A widget's handler has no cell to print to, so its error goes beside the buttons."""
@@ -191,12 +205,18 @@ class Race(ipywidgets.VBox):
 
         return handler
 
-    def _charts(self) -> list[Chart]:
+    def _board(self) -> Board:
         def lines(key: str) -> list[Series]:
             runs = {name: runner.points for name, runner in self._runners.items()}
             return [Series(name, [p["spent"] for p in run], [p[key] for p in run]) for name, run in runs.items()]
 
-        return [Chart(title, lines(key), note, "", scale) for key, (title, note, scale) in MEASURES.items()]  # type: ignore[arg-type]
+        winner = self._winner()
+        charts = [
+            Chart(title, lines(key), note, "", scale, winner=winner) for key, (title, note, scale) in MEASURES.items()
+        ]
+        # Large enough to read from the back of a lecture room.
+        look = Look("points spent", font=15, plot=130, two_columns_from=860, until=self.budget, end_labels=True)
+        return Board([Part(charts, look)])
 
     @staticmethod
     def _explores(policy: Policy) -> bool:
@@ -217,7 +237,7 @@ class Race(ipywidgets.VBox):
 
 def _slider(name: str, choices: Iterable[float], value: float) -> Any:
     options = [(f"{choice:g}", choice) for choice in sorted({*choices, value})]
-    look = {"style": {"description_width": "140px"}, "layout": ipywidgets.Layout(width="340px")}
+    look = {"style": {"description_width": "initial"}, "layout": ipywidgets.Layout(width="auto")}
     return ipywidgets.SelectionSlider(description=name, options=options, value=value, continuous_update=False, **look)
 
 

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 from typing import Any
 
-import ipywidgets
+import anywidget
 
 from nbmetaal.session import Session
+from nbmetaal.widgets.assets import script, static
 from nbmetaal.widgets.dashboard import Dashboard
 from nbmetaal.widgets.panel import Panel
 
 
-class Workbench(ipywidgets.Box):
+class Workbench(anywidget.AnyWidget):
     """A `Panel` beside a `Dashboard`, or above it in a narrow window. The options are the panel's."""
 
+    _esm = script("workbench.js")
+    _css = static("workbench.css")
+    panel: Any = anywidget.WidgetTrait().tag(sync=True)
+    dashboard: Any = anywidget.WidgetTrait().tag(sync=True)
+
     def __init__(self, session: Session, **options: Any) -> None:
-        self.panel = Panel(session, **options)
-        self.dashboard = Dashboard(session)
-        self.panel.layout.flex, self.dashboard.layout.flex = "1 1 420px", "1 1 480px"
-        layout = ipywidgets.Layout(flex_flow="row wrap", align_items="flex-start", grid_gap="12px")
-        super().__init__([self.panel, self.dashboard], layout=layout)
+        super().__init__(panel=Panel(session, **options), dashboard=Dashboard(session))
 
     def close(self) -> None:
         """Remove the workbench. The session stays open."""
-        for child in self.children:
+        for child in filter(None, (self.panel, self.dashboard)):
             child.close()
         super().close()

@@ -96,6 +96,51 @@ def test_a_test_set_adds_the_true_curve_and_a_check_adds_its_interval():
     assert series_of(session, "Estimated quality")["recall", "marks"].spans == [(recall.low, recall.high)]
 
 
+def test_spending_and_lanes_keep_what_a_cleared_label_cost():
+    session = session_of(nm.policies.LabelRandom(), 10)
+    session.amend(int(session.labels()["row"][0]), None)
+    assert series_of(session, "Spending")["Label-Random", "bar"].x == pytest.approx([session.spent]) == [0.3]
+    assert series_of(session, "Arm choice")["Label-Random", "lane"].x[:2] == pytest.approx([0, 0.3])
+
+
+def test_arm_choice_shows_every_turn():
+    session = nm.Session([f"row {n}" for n in range(300)], None, learner=nm.learners.BagOfWords())
+    for turn in range(250):
+        session.amend(turn, False)
+        session.add(f"example {turn}")
+    lanes = [trace for trace in nm.Dashboard(session).figure.data if trace.type == "scatter" and trace.line.width == 14]
+    widths = [sum(lane.x[1::3]) - sum(lane.x[::3]) for lane in lanes]
+    assert widths == pytest.approx([250 * 0.03, 250 * 0.15], rel=0.01)
+
+
+def test_a_live_and_a_saved_dashboard_have_the_same_colours(path):
+    session = session_of(nm.policies.MBCB(batch=5), path=path, learner=nm.learners.BagOfWords())
+    live = nm.Dashboard(session)
+    for _ in range(3):
+        session.run(nm.demo.crowd(*DEMO), tasks=4, progress=False)
+        live.refresh()
+    assert live.figure == nm.Dashboard(path).figure
+
+
+@pytest.mark.parametrize("name", ["Auto", "MBCB", "ALBL", "LSA"])
+def test_early_axes_begin_near_zero_and_no_share_passes_its_whole(name):
+    session = session_of(getattr(nm.policies, name)(), learner=nm.learners.BagOfWords())
+    for _ in range(3):
+        layout = nm.Dashboard(session).figure.layout
+        for axis in (layout[key] for key in layout if key[1:5] == "axis"):
+            low, high = axis.range
+            if "%" in (axis.tickformat or ""):
+                assert 0 <= low < high <= 1.04
+            elif axis.anchor.startswith("y"):
+                assert low == 0 and high <= max(1, 2 * session.spent)
+        session.run(nm.demo.crowd(*DEMO), tasks=1, progress=False)
+
+
+def test_a_plain_figure_brings_its_own_paper_and_ink():
+    layout = nm.Dashboard(session_of(nm.policies.LabelRandom(), 3)).figure.layout
+    assert (layout.paper_bgcolor, layout.font.color) == ("white", "#222")
+
+
 def test_texts_and_names_are_neither_html_nor_tex():
     session = nm.Session(["<a href='x'>$x$</a>", "other"], None, labels={0: True})
     (trace,) = (trace for trace in nm.Dashboard(session).figure.data if trace.text)
@@ -123,7 +168,7 @@ def test_updates_average_a_few_kilobytes_and_add_up_to_the_figure():
         session.run(nm.demo.crowd(*DEMO), tasks=1, progress=False)
         dashboard.refresh()
         edits = dashboard.patch["edits"] if dashboard.patch.get("number") == dashboard.base["number"] else []
-        assert patched(dashboard.base, edits)["data"] == dashboard._drawn()["data"]
+        assert patched(dashboard.base, edits)["parts"] == dashboard._drawn()["parts"]
     assert sum(sent) / 60 < 4000
 
 

@@ -3,6 +3,8 @@
 import base64
 import json
 import struct
+import subprocess
+import sys
 import threading
 import time
 import zlib
@@ -21,7 +23,7 @@ def panel_of(data=TEXTS, path=None, panel=None, **settings):
     return nm.Panel(nm.Session(data, path, **{"policy": nm.policies.LabelRandom()} | settings), **panel or {})
 
 
-def command(panel, name, **details):
+def command(panel, name, /, **details):
     panel._handle_custom_msg({"id": "x", "do": name, "with": details}, [])
     return panel.view
 
@@ -108,8 +110,50 @@ def test_a_budget_ends_calmly_and_can_be_raised():
         view = answer(panel, False)
     assert (view["state"], view["answers"]) == ("finished", 10)
     unanswered = int(np.argmax(panel.session.table()["label"].isna()))
-    assert "Raise it" in command(panel, "amend", row=unanswered, answer=True)["notice"]
-    assert command(panel, "budget", budget=1)["state"] == "label"
+    assert "Raise the budget" in command(panel, "amend", name=unanswered, answer=True)["notice"]
+    assert command(panel, "budget", budget="1")["state"] == "label"
+
+
+@pytest.mark.parametrize(("typed", "budget"), [("7,50", 7.5), (" 12 ", 12), ("0.125", 0.125), ("٧٫٥", 7.5), ("", None)])
+def test_a_budget_is_read_as_people_type_it(typed, budget):
+    assert command(panel_of(budget=3), "budget", budget=typed)["budget"] == budget
+
+
+@pytest.mark.parametrize("typed", ["abc", "1,000", "1.000", "1,000.50", "-1", "1e9", "inf", "nan", "7 50", "9" * 400])
+def test_a_budget_that_is_in_doubt_is_refused(typed):
+    view = command(panel_of(budget=3), "budget", budget=typed)
+    assert (view["budget"], view["tone"]) == (3, "bad")
+
+
+def test_undo_goes_back_through_answers_and_budgets_in_their_order():
+    panel = panel_of(budget=3)
+    answer(panel, True)
+    command(panel, "budget", budget="9")
+    answer(panel, False)
+    steps = [command(panel, name, ticket=panel.view["ticket"]) for name in ("undo", "undo", "undo")]
+    assert [(view["answers"], view["budget"]) for view in steps] == [(1, 9), (1, 3), (0, 3)]
+
+
+def test_an_empty_search_lists_the_models_best_guesses_except_during_a_check():
+    panel = panel_of(labels={row: row < 30 for row in range(5, 55)})
+    assert {line["name"] for line in look(panel, "search", query="", count=25)["result"]["lines"]} == set(range(5))
+    command(panel, "check", count="10")
+    assert look(panel, "search", query="", count=25)["result"]["lines"] == []
+
+
+def test_downloaded_labels_keep_copies_a_named_index_and_the_users_own_label_column():
+    table = pd.DataFrame({"text": ["fox", "Fox", "wolf"], "Label": [1, 2, 3]}, index=pd.Index([7, 8, 9], name="id"))
+    content = look(panel_of(table, text="text", labels={0: True}), "download", what="labels")["bytes"]
+    lines = ["id,text,Label,nbmetaal_label,origin", "7,fox,1,True,data", "8,Fox,2,True,data"]
+    assert content.decode("utf-8-sig").splitlines() == lines
+
+
+def test_the_panel_loads_neither_the_experiments_nor_the_charts():
+    program = (
+        "import sys, nbmetaal as nm; nm.Panel(nm.Session(['a fox', 'a wolf'], None, learner=nm.learners.BagOfWords()));"
+        "print([name for name in sys.modules if name.startswith(('nbmetaal.experiments', 'plotly', 'pooch'))])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
 def test_a_slow_lookup_does_not_hold_up_an_answer(monkeypatch):

@@ -1,7 +1,7 @@
 import pytest
 
 import nbmetaal as nm
-from nbmetaal.experiments import simulate
+from nbmetaal.experiments import f1_auc, simulate
 
 
 def problem(skew):
@@ -18,6 +18,9 @@ def test_a_race_is_the_same_run_as_a_simulation():
     assert last.loc["MB-CB", "f1"] == curve["f1"].iloc[-1]
     assert last.loc["GL", "writing"] == pytest.approx(1)
     assert {trace.name for trace in race.figure.data} == {"MB-CB", "GL"}
+    winner = max(race.sessions, key=lambda name: f1_auc(results[results["policy"] == name], 2))
+    starred = [note.text for note in race.figure.layout.annotations if "★" in note.text]
+    assert starred and all(f"★ {winner}<" in text for text in starred)
 
 
 def test_sliders_start_again_with_their_values():

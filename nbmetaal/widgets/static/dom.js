@@ -1,7 +1,7 @@
 // Small helpers. Data only ever enters the page as text nodes, never as markup.
 
 /** h("p.note", {title: "…"}, "text", child): an element whose classes get the prefix "nbm-". */
-function h(name, attributes = {}, ...children) {
+export function h(name, attributes = {}, ...children) {
   const [tag, ...classes] = name.split(".");
   const node = document.createElement(tag);
   for (const part of classes) node.classList.add(`nbm-${part}`);
@@ -13,21 +13,25 @@ function h(name, attributes = {}, ...children) {
   return node;
 }
 
-function button(name, label, key, onclick) {
-  const node = h(`button.button.${name}`, { type: "button", onclick }, label);
-  if (key) {
-    node.append(h("kbd", { "aria-hidden": true }, key));
-    node.setAttribute("aria-keyshortcuts", key);
-  }
+export function button(name, label, key, onclick) {
+  const node = h(`button.button.${name}`, { type: "button", onclick }, label, h("kbd", { "aria-hidden": true }));
+  showKey(node, key);
   return node;
 }
 
+/** A button names a key only while that key presses it. */
+export function showKey(node, key) {
+  setText(node.lastChild, key);
+  if (key) node.setAttribute("aria-keyshortcuts", key);
+  else node.removeAttribute("aria-keyshortcuts");
+}
+
 /** Screen readers repeat a live region whenever it is written, so write only what differs. */
-function setText(node, text) {
+export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-function debounced(action, milliseconds) {
+export function debounced(action, milliseconds) {
   let timer;
   return () => {
     clearTimeout(timer);
@@ -35,19 +39,29 @@ function debounced(action, milliseconds) {
   };
 }
 
-const isEnter = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && !event.repeat;
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const percent = (share) => share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 2 });
-
-function amount(value, minutes) {
-  return value.toLocaleString("en", { minimumFractionDigits: minutes ? 0 : 2, maximumFractionDigits: minutes ? 1 : 4 });
+/** The kernel reads the number. A browser's own number box drops what it does not like: "7,50" becomes 750. */
+export function numberForm(label, placeholder, action, onsubmit) {
+  const input = h("input.input.number", { type: "text", inputmode: "decimal", autocomplete: "off", placeholder });
+  const submit = () => onsubmit(input.value);
+  input.addEventListener("keydown", onEnter(submit));
+  return { input, node: h("div.tools", {}, h("label", {}, label, input), button("plain", action, "", submit)) };
 }
 
-function numberForm(label, input, action, onsubmit) {
-  const go = button("plain", action, "", () => {});
-  go.type = "submit";
-  const submit = (event) => (event.preventDefault(), onsubmit());
-  return h("form.tools", { onsubmit: submit }, h("label", {}, label, input), go);
+/** A handler for Enter in a text box. */
+export function onEnter(action) {
+  return (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    if (!event.repeat) action(event);
+  };
 }
 
-const section = (title, ...parts) => h("section", {}, h("h4", {}, title), ...parts);
+export function table([head, ...rows]) {
+  const line = (cells, tag) => h("tr", {}, ...cells.map((cell) => h(tag, {}, cell)));
+  return h("table.numbers", {}, line(head, "th"), ...rows.map((cells) => line(cells, "td")));
+}
+
+export const section = (title, ...parts) => h("section", {}, h("h3", {}, title), ...parts);
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+/** The focused element as `node` sees it. Some hosts put a widget in a shadow tree. */
+export const focusedNear = (node) => node.getRootNode().activeElement;

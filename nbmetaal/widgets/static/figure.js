@@ -1,17 +1,11 @@
 // Draws the figure, and asks the kernel for new data at moments when drawing cannot hold up a key.
 
-const NARROW = 440; // pixels
+import { h } from "./dom.js";
+import { loadPlotly, plotOf } from "./plot.js";
+
 const SOON = 80; // milliseconds after a change: the next item is up, and the next key is still far off
 const PAUSE = 900; // milliseconds without an answer after which the person is taken to be reading
 const LONGEST_REST = 1500;
-const CONFIG = { displayModeBar: false, typesetMath: false };
-
-async function loadPlotly(model) {
-  const library = await model.widget_manager.get_model(model.get("library"));
-  const source = ["const module = { exports: {} };\n", library.get("source"), "\nexport default module.exports;"];
-  const address = URL.createObjectURL(new Blob(source, { type: "text/javascript" }));
-  return (await import(address).finally(() => URL.revokeObjectURL(address))).default;
-}
 
 function patched(model) {
   const [figure, patch] = structuredClone([model.get("base"), model.get("patch")]);
@@ -22,24 +16,23 @@ function patched(model) {
   return figure;
 }
 
-async function render({ model, el }) {
-  const plot = Object.assign(document.createElement("div"), { className: "nbmetaal-figure", role: "img" });
-  plot.setAttribute("aria-label", "Charts. Their numbers are available in Python, from charts().");
-  plot.style.minHeight = `${model.get("base").wide.height}px`;
-  el.append(plot);
-  const Plotly = await (globalThis.nbmetaalPlotly ??= loadPlotly(model));
-  let [width, restUntil, timer] = [0, 0, null];
+const headlineNode = ({ name, figure, note }) => h("div", {}, h("span", {}, name), h("b", {}, figure), h("small", {}, note));
+
+async function render({ model, el, host }) {
+  const headlines = h("div.headlines");
+  const plots = model.get("base").parts.map(plotOf);
+  const root = h("div", { class: "nbmetaal-figure" }, headlines, ...plots.map(({ node }) => node));
+  el.append(root);
+  const Plotly = await (globalThis.nbmetaalPlotly ??= host.getModel(model.get("library")).then(loadPlotly));
+  let [restUntil, timer] = [0, null];
 
   function draw() {
-    width = plot.clientWidth;
-    if (!width) return;
     const began = performance.now();
-    const { data, wide, narrow } = patched(model);
-    const layout = width < NARROW ? narrow : wide;
-    plot.style.minHeight = `${layout.height}px`;
-    Plotly.react(plot, data, { ...layout, width }, CONFIG);
+    const board = patched(model);
+    headlines.replaceChildren(...board.headlines.map(headlineNode));
+    plots.forEach((plot, place) => plot.draw(Plotly, board.parts[place]));
     // Drawing blocks the page, so it rests for longer than it took.
-    restUntil = performance.now() + Math.min(4 * (performance.now() - began), LONGEST_REST);
+    restUntil = Math.max(restUntil, performance.now() + Math.min(4 * (performance.now() - began), LONGEST_REST));
   }
 
   function ask() {
@@ -65,17 +58,19 @@ async function render({ model, el }) {
   }
   const onAnswer = () => timer !== null && onChange();
 
-  const observer = new ResizeObserver(() => plot.clientWidth !== width && requestAnimationFrame(draw));
-  observer.observe(plot);
+  const observer = new ResizeObserver(() => requestAnimationFrame(draw));
+  observer.observe(root);
+  root.addEventListener("toggle", draw, true);
   document.addEventListener("nbmetaal-acknowledged", onAnswer);
-  model.on("change:base change:patch", draw);
+  model.on("change:base", draw);
+  model.on("change:patch", draw);
   model.on("change:changes", onChange);
   askSoon();
   return () => {
     clearTimeout(timer);
     observer.disconnect();
     document.removeEventListener("nbmetaal-acknowledged", onAnswer);
-    Plotly.purge(plot);
+    for (const { plot } of plots) Plotly.purge(plot);
   };
 }
 

@@ -1,9 +1,9 @@
 // Talking to the kernel. A command is acknowledged by the next view; a lookup has a reply of its own.
 
 const ASK_AGAIN = 60; // milliseconds until a lookup that is still running is asked for again
-const NO_KERNEL = "The kernel has not replied. Wait if it is busy; if it was restarted, run the cells again.";
+export const NO_KERNEL = "The kernel has not replied. Wait if it is busy; if it was restarted, run the cells again.";
 
-function connect(model) {
+export function connect(model) {
   const replies = new Map();
   const newId = () => Math.random().toString(36).slice(2);
   model.on("msg:custom", (reply, buffers) => replies.get(reply.id)?.(reply, buffers));
@@ -37,7 +37,7 @@ function connect(model) {
 }
 
 /** A lookup whose result is used only if no newer one was started meanwhile. */
-function latestOnly(panel, name) {
+export function latestOnly(panel, name) {
   let latest = 0;
   return async (details, use, failed = (error) => panel.say(error.message, "bad")) => {
     const mine = ++latest;

@@ -1,148 +1,124 @@
-// The Search and Answers tabs: a list of rows, each of which can be labelled or corrected.
+// The Search and Answers tabs: a text box above a list of lines. Whatever is typed here goes into the box.
+
+import { button, debounced, focusedNear, h, onEnter, setText } from "./dom.js";
+import { latestOnly } from "./kernel.js";
+import { listLine } from "./line.js";
+import { reveal } from "./sight.js";
 
 const PAGE = 25;
-const FILTERS = {
-  all: "All answers",
-  yes: "Yes",
-  no: "No",
-  written: "Written",
-  skipped: "Skipped",
-  doubted: "Model disagrees",
-};
 
-/** `lookup` is "search" or "answers". */
-function listTab(panel, lookup) {
-  const searching = lookup === "search";
+export function searchTab(panel) {
+  return listTab(panel, { lookup: "search", hint: "Search the data", title: "Matching rows" });
+}
+
+export function answersTab(panel) {
+  const { filters } = panel.about;
+  return listTab(panel, { lookup: "answers", hint: "Filter by words", title: "Past answers", filters });
+}
+
+function listTab(panel, { lookup, hint, title, filters }) {
   const find = latestOnly(panel, lookup);
-  const lines = new WeakMap();
+  const kept = new Map(); // by a line's name: see listLine
+  let lines = [];
   let ticket; // of the view that the list is true for
   let asked = "";
 
-  const hint = searching ? "Search the data" : "Filter by words";
-  const query = h("input.input", {
-    type: "search",
+  const query = h("input.input.query", {
+    type: "text",
     dir: "auto",
+    autocomplete: "off",
     placeholder: hint,
     "aria-label": hint,
-    oninput: debounced(() => query.value !== asked && load(), 200),
-    onkeydown: (event) => {
-      if (!isEnter(event) && event.key !== "ArrowDown") return;
-      event.preventDefault();
-      load(PAGE, () => list.firstChild?.focus());
-    },
+    oninput: debounced(() => query.value !== asked && loadAfresh(), 200),
+    onkeydown: (event) => event.key === "ArrowDown" && (event.preventDefault(), enterList()),
   });
-  const options = Object.entries(FILTERS).map(([value, label]) => h("option", { value }, label));
-  const filter = h("select.input", { "aria-label": "Which answers", onchange: () => load() }, ...options);
+  query.addEventListener("keydown", onEnter(enterList));
+  const options = Object.entries(filters ?? {}).map(([value, name]) => h("option", { value }, name));
+  const filter = filters && h("select.input", { "aria-label": "Which answers", onchange: () => loadAfresh() }, ...options);
   const status = h("p.reason", { role: "status" });
-  const list = h("ul.list", { "aria-label": searching ? "Matching rows" : "Past answers" });
-  const more = button("quiet", "Show more", "", loadMore);
-  more.hidden = true;
-  const tools = h("div.tools", {}, !searching && filter, query);
-  const node = h("div", {}, tools, status, h("div.scroller", {}, list, more));
+  const list = h("ul.list", { "aria-label": title });
+  const more = Object.assign(button("quiet", "Show more", "", loadMore), { hidden: true });
+  const scroller = h("div.scroller", { tabindex: -1 }, list, more);
+  const node = h("div", {}, h("div.tools", {}, filter, query), status, scroller);
 
-  function load(count = PAGE, then) {
+  const chosen = () => lines.find((line) => line.node.contains(focusedNear(node)));
+
+  function load(count, then) {
     [asked, ticket] = [query.value, panel.view().ticket];
-    const details = { query: asked, count, ...(searching ? {} : { which: filter.value }) };
+    node.setAttribute("aria-busy", true);
     setText(status, "Looking…");
-    const show = ({ total, lines: found }) => {
-      const place = [...list.children].indexOf(current());
+    const finish = (summary) => (setText(status, summary), node.setAttribute("aria-busy", false));
+    const show = (found) => {
+      const name = chosen()?.name();
       panel.keepingFocus(() => {
-        list.replaceChildren(...found.map(lineNode));
-        more.hidden = list.children.length >= total;
-        list.children[place]?.focus();
+        lines = found.lines.map(lineOf);
+        list.replaceChildren(...lines.map((line) => line.node));
+        more.hidden = lines.length >= found.total;
+        lines.find((line) => line.name() === name)?.node.focus({ preventScroll: true });
       });
-      setText(status, summary(total));
+      finish(found.summary);
       then?.();
     };
-    find(details, show, (error) => setText(status, error.message));
+    find({ query: asked, count, which: filter?.value }, show, (error) => finish(error.message));
+  }
+
+  /** A line that is labelled stays in its place whatever the filter, so that no other row moves under the next key. */
+  function lineOf(line) {
+    if (!kept.has(line.name)) kept.set(line.name, {});
+    return listLine(panel, line, kept.get(line.name), (view) => (ticket = view.ticket));
+  }
+
+  function loadAfresh(then) {
+    for (const state of kept.values()) state.open = false;
+    load(PAGE, () => ((scroller.scrollTop = 0), then?.()));
   }
 
   function loadMore() {
-    const { length } = list.children;
-    load(length + PAGE, () => list.children[length]?.focus());
+    const { length } = lines;
+    load(length + PAGE, () => choose(lines[length]));
   }
 
-  function summary(total) {
-    if (searching && !asked.trim()) return "Find rows by their words, and label the ones that you are sure of.";
-    if (searching) return total ? `${counted(total, "row")} found.` : "No row holds all of these words.";
-    if (filter.value !== "doubted") return counted(total, filter.value === "skipped" ? "skipped row" : "answer") + ".";
-    return `${counted(total, "answer")} that a model trained on your other answers contradicts.`;
+  function enterList() {
+    // Unless the person has typed on while the kernel was looking.
+    loadAfresh(() => focusedNear(node) === query && query.value === asked && choose(lines[0]));
   }
 
-  function lineNode(line) {
-    const choice = (name, label, value) => {
-      const choose = button(name, label, "", () => amend(entry, value));
-      choose.tabIndex = -1;
-      return choose;
-    };
-    const [yes, no, clear] = [choice("yes", "Yes", true), choice("no", "No", false), choice("quiet", "Clear", null)];
-    const reword = line.written && button("quiet", "Edit", "", () => edit(entry));
-    const chance = line.chance != null && `model: ${percent(line.chance)} yes`;
-    const origin = line.written ? "written" : line.row === null ? "no longer in the data" : `row ${line.row}`;
-    const facts = h("span.facts", {}, [origin, line.source, chance].filter(Boolean).join(" · "));
-    const content = h("div.content");
-    const controls = h("div.controls", {}, facts, reword, clear, yes, no);
-    const entry = h("li.line", { tabindex: -1 }, content, controls);
-    const draw = () => {
-      content.replaceChildren(...itemNodes(line.item));
-      yes.setAttribute("aria-pressed", line.label === true);
-      no.setAttribute("aria-pressed", line.label === false);
-      clear.hidden = line.label === null;
-    };
-    draw();
-    lines.set(entry, { line, draw, content });
-    return entry;
+  function choose(line) {
+    if (!line) return;
+    line.open();
+    line.node.focus({ preventScroll: true });
+    reveal(line.node);
   }
 
-  /** The line stays in place whatever the filter, so that the next key cannot land on a row that just moved there. */
-  function amend(entry, answer, advance) {
-    if (!entry) return panel.say("Choose a row first, with the arrow keys.", "warn");
-    const { line, draw } = lines.get(entry);
-    const row = line.written || line.row;
-    if (row === null) return panel.say("This row is no longer in the data.", "warn");
-    entry.focus();
-    panel.command("amend", { row, answer }, (view) => {
-      ticket = view.ticket;
-      if (typeof answer === "string") line.written = line.item.text = answer.trim();
-      else line.label = answer;
-      draw();
-      if (advance) entry.nextSibling?.focus();
-    });
-  }
-
-  function edit(entry) {
-    const { line, content } = lines.get(entry) ?? {};
-    if (!line?.written) return;
-    const onkeydown = (event) => isEnter(event) && (event.preventDefault(), amend(entry, box.value));
-    const box = h("textarea.editor", { rows: 2, dir: "auto", "aria-label": "The example", onkeydown }, line.written);
-    content.replaceChildren(box);
-    box.focus();
-  }
-
-  const current = () => [...list.children].find((entry) => entry.contains(document.activeElement));
-  function down() {
-    const next = current() ? current().nextSibling : list.firstChild;
-    if (next) next.focus();
+  function step(by) {
+    const place = lines.indexOf(chosen()) + by;
+    if (place < 0) focus();
+    else if (place < lines.length) choose(lines[place]);
     else if (!more.hidden) loadMore();
   }
 
+  const focus = () => query.focus({ preventScroll: true });
+  const labelKeys = Object.fromEntries(
+    panel.about.choices.map(({ key, value }) => [key, (event) => chosen()?.label(value, event, () => step(1))]),
+  );
+  const page = (by) => scroller.scrollBy(0, by * 0.8 * scroller.clientHeight);
   return {
     node,
-    draw: (view) => !node.hidden && !view.stale && view.ticket !== ticket && load(),
-    open(byArrow) {
-      load();
-      if (searching && !byArrow) query.focus(), query.select();
-      else panel.root.focus({ preventScroll: true });
+    focus,
+    draw: (view) => !node.hidden && !view.stale && view.ticket !== ticket && load(Math.max(PAGE, lines.length)),
+    open: () => (loadAfresh(), query.select()),
+    box: () => query,
+    commands: () => (chosen() ? labelKeys : {}),
+    moves: {
+      ArrowDown: () => step(1),
+      ArrowUp: () => step(-1),
+      PageDown: () => page(1),
+      PageUp: () => page(-1),
+      " ": (event) => page(event.shiftKey ? -1 : 1),
+      Enter: () => chosen()?.edit(),
+      Backspace: focus,
+      Delete: (event) => chosen()?.label(null, event),
     },
-    legend: () => ({ "↑ ↓": "row", "y n": "label", Del: "clear", u: "undo", "← →": "tab", Esc: "back" }),
-    keys: {
-      y: () => amend(current(), true, true),
-      n: () => amend(current(), false, true),
-      Delete: () => amend(current(), null),
-      Backspace: () => amend(current(), null),
-      Enter: () => edit(current()),
-      ArrowDown: down,
-      ArrowUp: () => (current()?.previousSibling ?? query).focus(),
-    },
+    hints: () => ({ "↑ ↓": "choose", [Object.keys(labelKeys).join(" ")]: "label", Del: "clear", Esc: "back" }),
   };
 }

@@ -1,47 +1,47 @@
-// The Quality tab: how good the model is, and whether to stop.
+// The Quality tab: how good the model is, and whether to stop. The kernel words it all.
 
-const MEASURES = {
-  precision: "Precision: flagged rows that fit",
-  recall: "Recall: fitting rows that are flagged",
-  prevalence: "Share of all rows that fit",
-};
+import { h, numberForm, section, setText } from "./dom.js";
+import { latestOnly } from "./kernel.js";
 
-function intervalNode(name, [value, low, high]) {
+const CHECK_QUESTIONS = 50;
+
+/** A range too wide to act on comes without a value. */
+function measureNode({ name, figure, range, value, low, high }) {
   const style = `--low: ${100 * low}%; --value: ${100 * value}%; --high: ${100 * high}%`;
-  const range = h("span.facts", {}, ` ${percent(low)} to ${percent(high)}`);
-  const figures = h("span", {}, h("b", {}, percent(value)), range);
-  return h("div.measure", {}, h("span", {}, MEASURES[name]), figures, h("div.interval", { style }));
+  const figures = h("span", {}, h("b", {}, figure), range && h("span.facts", {}, ` ${range}`));
+  const bar = h(value === null ? "div.interval" : "div.interval.pointed", { style });
+  return h("div.measure", {}, h("span", {}, name), figures, bar);
 }
 
-function qualityTab(panel) {
+const groupNode = ({ title, about, measures }) =>
+  h("div", {}, h("h4", {}, title), h("p.facts", {}, about), ...measures.map(measureNode));
+
+export function qualityTab(panel) {
   const find = latestOnly(panel, "quality");
-  const [measures, estimate, signal] = [h("div"), h("p", { role: "status" }), h("p")];
-  const count = h("input.input.number", { type: "number", min: 1, step: 1, value: 50, required: "" });
-  const begin = () => panel.command("audit", { count: count.valueAsNumber }, () => panel.open("Label"));
+  const [groups, estimate, signal] = [h("div.groups"), h("p.lines", { role: "status" }), h("p.lines")];
+  const begin = (count) => panel.command("check", { count }, () => panel.open("Label"));
+  const form = numberForm("Questions", "", "Check quality", begin);
+  form.input.value = CHECK_QUESTIONS;
   const node = h(
     "div.scroller.sections",
-    {},
-    section("How good is the model?", measures, estimate, numberForm("Questions", count, "Check quality", begin)),
+    { tabindex: -1 },
+    section("How good is the model?", groups, estimate, form.node),
     section("Is it time to stop?", signal),
   );
   let ticket;
 
   function load() {
     ticket = panel.view().ticket;
+    node.setAttribute("aria-busy", true);
     setText(signal, "Working it out…");
+    const finish = (text) => (setText(signal, text), node.setAttribute("aria-busy", false));
     const show = (quality) => {
-      measures.replaceChildren(...Object.entries(quality.intervals).map((entry) => intervalNode(...entry)));
+      groups.replaceChildren(...quality.groups.map(groupNode));
       setText(estimate, quality.estimate);
-      setText(signal, quality.signal);
+      finish(quality.signal);
     };
-    find({}, show, (error) => setText(signal, error.message));
+    find({}, show, (error) => finish(error.message));
   }
 
-  return {
-    node,
-    draw: (view) => !node.hidden && !view.stale && view.ticket !== ticket && load(),
-    open: () => (load(), panel.root.focus({ preventScroll: true })),
-    legend: () => FORM_LEGEND,
-    keys: {},
-  };
+  return { node, draw: (view) => !node.hidden && !view.stale && view.ticket !== ticket && load(), open: load };
 }

@@ -1,5 +1,11 @@
 // The Label tab: the pending question, or why there is none.
 
+import { button, h, setText, showKey, table } from "./dom.js";
+import { itemNodes, markKeyWords } from "./item.js";
+import { latestOnly } from "./kernel.js";
+import { budgetForm, downloads } from "./session.js";
+import { writingDesk } from "./writing.js";
+
 const HEADINGS = {
   label: "Does this one fit?",
   generate: "Write one that fits",
@@ -8,174 +14,153 @@ const HEADINGS = {
   closed: "This panel is closed",
   error: "The next question could not be prepared",
 };
-// In milliseconds: a double click; a gap in typing; and how long after a written example typing may run on.
-const [DOUBLE_CLICK, TYPING_GAP, RUN_ON] = [500, 1000, 5000];
+const LINE = 60; // pixels that an arrow key scrolls
 
-/** Drafts outlive a redraw, a reload and a rerun cell, wherever the page may use storage. */
-function storedDraft(key, text) {
-  try {
-    if (text === undefined) return sessionStorage.getItem(key);
-    if (text === null) sessionStorage.removeItem(key);
-    else sessionStorage.setItem(key, text);
-  } catch {
-    return null;
-  }
-}
-
-function questionTab(panel) {
+export function questionTab(panel) {
   const { about } = panel;
   let view = {};
-  let [shownAt, wroteAt, typedAt] = [0, -Infinity, -Infinity];
-  const writing = () => view.state === "generate" || view.state === "negate";
-  const draftKey = () => JSON.stringify(["nbmetaal", about.file, about.target, view.task, view.item.text]);
+  let shownAt = 0;
+  const isWriting = () => view.state === "generate" || view.state === "negate";
 
-  const heading = h("h3");
-  const facts = h("span.facts");
-  const item = h("div.card", { "aria-live": "polite", "aria-atomic": true });
+  const [heading, facts] = [h("h3"), h("span.facts")];
+  const progress = h("progress", { "aria-label": "Progress of the quality check" });
+  const item = h("div.item", { "aria-live": "polite", "aria-atomic": true });
   item.classList.add("nbmetaal-item");
-  const editor = h("textarea.editor", {
-    rows: 3,
-    dir: "auto",
-    "aria-label": "Your example",
-    oninput: () => (storedDraft(draftKey(), editor.value), review()),
-    onkeydown: (event) => isEnter(event) && (event.preventDefault(), submit(event)),
-  });
-  const warning = h("p.warning", { role: "status" });
-  const aside = h("div.aside");
-  const reason = h("p.reason");
-  const marks = h("input", { type: "checkbox", onchange: showHighlights });
-  marks.checked = about.highlight;
-  const marksLabel = h("label.toggle", { title: "Mark the words that drive the model" }, marks, "Key words");
+  const card = h("div.card", { tabindex: -1 }, item);
+  const desk = writingDesk(panel, item, answer);
   const budget = budgetForm(panel);
-  const ending = h("div.ending", {}, budget.node, downloads(panel));
-  const buttons = {
-    yes: button("yes", "Yes", "y", (event) => answer(true, event)),
-    no: button("no", "No", "n", (event) => answer(false, event)),
-    save: button("primary", "Save", "Enter", submit),
-    retry: button("primary", "Try again", "", () => panel.command("refresh")),
-    skip: button("quiet", "Skip", "s", (event) => answer(null, event)),
-    undo: button("quiet", "Undo", "u", (event) => isTimely(event) && panel.undo()),
-  };
+  const ending = h("div.ending", {}, budget.node, downloads(panel, ["labels", "session"]));
+  const [reason, result, marks] = [reasonLine(panel), checkResult(panel), keyWords(panel, item)];
+
+  const choices = about.choices.map(({ name, key, value, tone }) =>
+    button(`choice.${tone}`, name, key, (event) => answer(value, event)),
+  );
+  const save = button("primary", "Save", "Enter", desk.submit);
+  const skip = button("plain", "Skip", "s", (event) => answer(null, event));
+  const retry = button("primary", "Try again", "", () => panel.command("refresh"));
   const node = h(
     "div",
     {},
-    h("div.heading", {}, heading, facts),
-    h("div.stage", {}, item, editor, warning, aside, ending),
-    h("div.why", {}, reason, marksLabel),
-    h("div.actions", {}, ...Object.values(buttons)),
+    result.node,
+    h("div.heading", {}, heading, progress, facts),
+    h("div.stage", {}, card, desk.node, ending, reason.details),
+    h("div.why", {}, reason.node, marks.node),
+    h("div.actions", {}, ...choices, save, retry, skip),
   );
 
-  /** The next item can be up before the second half of a double click, or before a queued key is handled. */
-  function isTimely(event) {
-    if (event.key?.length === 1 && event.timeStamp < typedAt + TYPING_GAP) return noteTyping(event), false;
-    const early = event.timeStamp < shownAt + (event.detail > 1 ? DOUBLE_CLICK : 0);
-    if (early) panel.refuse();
-    return !early;
-  }
-
-  /** Someone who writes on, unaware that the question has changed, must not answer with the letters y and n. */
-  function noteTyping(event) {
-    if (writing() || event.timeStamp > Math.max(wroteAt + RUN_ON, typedAt + TYPING_GAP)) return;
-    event.preventDefault();
-    typedAt = event.timeStamp;
-    panel.refuse("This question takes a yes or a no, so your typing is ignored.");
-  }
-
   function answer(value, event, then) {
-    if (!view.task || !isTimely(event)) return;
-    if (typeof value === "boolean" && writing()) return panel.say("This one asks for text. Write, or skip it.", "warn");
+    if (!view.task || !panel.isMeant(event, shownAt, isWriting() ? desk.box : item)) return;
     const seconds = Math.round(event.timeStamp - shownAt) / 1000;
     panel.command("answer", { ticket: view.ticket, answer: value, seconds }, then);
   }
 
-  function submit(event) {
-    const key = draftKey();
-    if (editor.value.trim()) answer(editor.value, event, () => storedDraft(key, null));
-    else panel.say("Write something first, or press Escape and then s to skip.", "warn");
-  }
-
-  const findCopy = latestOnly(panel, "near_copy");
-  const warnOfCopy = debounced(() => {
-    const text = editor.value;
-    // The reply may come after the text was saved and the next question is up.
-    const wording = (copy) => (copy && view.state === "generate" ? `Nearly the same as: ${copy}` : "");
-    const warn = (copy) => text === editor.value && setText(warning, wording(copy));
-    if (view.state === "generate" && text) findCopy({ text }, warn);
-    else warn(null);
-  }, 200);
-
-  function review() {
-    if (view.state === "generate") return warnOfCopy();
-    item.replaceChildren(h("div.text", { dir: "auto" }, ...differenceNodes(view.item.text, editor.value)));
-    const [before, after] = [view.item.text, editor.value].map((text) => new Set(pieces(text.toLowerCase())));
-    const chips = view.taboo.map((word) => h(after.has(word) && !before.has(word) ? "span.chip.used" : "span.chip", {}, word));
-    aside.replaceChildren(...(chips.length ? [h("h4", {}, "Used too often: do not bring these in"), ...chips] : []));
-  }
-
-  const findHighlights = latestOnly(panel, "highlights");
-  function showHighlights() {
-    const { task, row } = view;
-    if (marksLabel.hidden) return;
-    if (!marks.checked) return highlight(item, {});
-    findHighlights({ row }, (weights) => task === view.task && marks.checked && highlight(item, weights));
-  }
-
   function showQuestion() {
     item.replaceChildren(...itemNodes(view.item));
-    item.scrollTop = 0;
-    setText(warning, "");
-    aside.replaceChildren();
-    if (view.found?.length) {
-      const lines = view.found.map((text) => h("li", { dir: "auto" }, text));
-      aside.append(h("h4", {}, "Found so far: write something unlike these"), h("ul", {}, ...lines));
-    }
-    if (writing()) {
-      editor.value = storedDraft(draftKey()) ?? (view.state === "negate" ? view.item.text : "");
-      review();
-    }
-    showHighlights();
+    card.scrollTop = 0;
+    if (isWriting()) desk.show(view);
+    marks.show(view);
+    reason.show(view);
     shownAt = performance.now();
   }
 
   function draw(next) {
-    const isNew = next.task !== view.task || JSON.stringify(next.item) !== JSON.stringify(view.item);
-    if (isNew && writing() && editor.value && next.answers > view.answers) wroteAt = performance.now();
+    const before = view;
     view = next;
-    const { state } = view;
-    setText(heading, view.check ? `Quality check, ${view.check}: does this one fit?` : HEADINGS[state]);
-    const price = view.task && !about.minutes && `costs ${amount(view.price)}`;
-    setText(facts, [Number.isInteger(view.row) && `row ${view.row}`, price].filter(Boolean).join(" · "));
-    setText(reason, view.reason ?? "");
-    editor.hidden = buttons.save.hidden = !writing();
-    buttons.yes.hidden = buttons.no.hidden = state !== "label";
-    buttons.skip.hidden = !view.task;
-    buttons.retry.hidden = state !== "error";
-    buttons.undo.hidden = state === "closed";
-    buttons.undo.setAttribute("aria-disabled", !view.undoable);
+    const { state, check } = view;
+    setText(heading, HEADINGS[state]);
+    setText(facts, view.place ?? "");
+    progress.hidden = !check;
+    if (check) Object.assign(progress, { max: check.total, value: check.done });
+    if (before.check && !check && view.ticket > before.ticket && !view.undid) result.show();
+    else if (check) result.hide();
+    desk.node.hidden = save.hidden = !isWriting();
+    for (const choice of choices) choice.hidden = state !== "label";
+    skip.hidden = !view.task;
+    showKey(skip, isWriting() ? "Esc s" : "s");
+    retry.hidden = state !== "error";
     ending.hidden = state !== "finished";
-    // A check question judges the model, so the model may not prompt its answer.
-    marksLabel.hidden = !about.words || state !== "label" || Boolean(view.check);
     budget.draw(view);
-    if (isNew) showQuestion();
-    if (isNew && !node.hidden && panel.hasFocus()) focus();
+    if (view.task === before.task && JSON.stringify(view.item) === JSON.stringify(before.item)) return;
+    showQuestion();
+    if (node.hidden || !panel.hasFocus()) return;
+    focus();
+    if (isWriting() && before.state === "label") panel.keys.keepOut([...about.choices.map(({ key }) => key), "s", "u"]);
+    else if (state !== before.state) panel.keys.beWary();
   }
 
-  const focus = () => (writing() ? editor : panel.root).focus({ preventScroll: true });
-  const scroll = (pixels) => () => item.scrollBy(0, pixels);
+  const focus = () => (isWriting() ? desk.box : panel.root).focus({ preventScroll: true });
+  const scroll = (pixels) => card.scrollBy(0, pixels);
+  const page = () => card.clientHeight - LINE;
+  const answerKeys = Object.fromEntries(about.choices.map(({ key, value }) => [key, (event) => answer(value, event)]));
   return {
     node,
     draw,
-    noteTyping,
-    open: () => ((shownAt = performance.now()), focus()),
-    legend: () => (writing() ? { Enter: "save", "Shift+Enter": "new line", Esc: "leave the box" } : null),
-    keys: {
-      y: (event) => answer(true, event),
-      n: (event) => answer(false, event),
-      s: (event) => answer(null, event),
-      u: (event) => isTimely(event) && panel.undo(),
+    focus,
+    open: () => (shownAt = performance.now()),
+    box: () => isWriting() && desk.box,
+    commands: () => ({ ...(view.state === "label" && answerKeys), s: (event) => answer(null, event) }),
+    moves: {
       Enter: focus,
-      ArrowDown: scroll(60),
-      ArrowUp: scroll(-60),
+      ArrowDown: () => scroll(LINE),
+      ArrowUp: () => scroll(-LINE),
+      PageDown: () => scroll(page()),
+      PageUp: () => scroll(-page()),
+      " ": (event) => scroll(event.shiftKey ? -page() : page()),
     },
+    hints: () =>
+      isWriting()
+        ? { "Shift+Enter": "new line", Esc: "leave the box" }
+        : { "/": "search", "← →": "tabs", ...(about.roomy && { Space: "read on" }), Esc: "leave" },
   };
+}
+
+/** One plain sentence, and a click away the numbers behind it. */
+function reasonLine(panel) {
+  const find = latestOnly(panel, "why");
+  const [sentence, details] = [h("span"), h("div.details", { hidden: "" })];
+  const toggle = button("link", "Why?", "", () => {
+    details.hidden = !details.hidden;
+    show(panel.view());
+  });
+
+  function show(view) {
+    setText(sentence, view.reason ?? "");
+    if (!view.task) details.hidden = true;
+    toggle.setAttribute("aria-expanded", !details.hidden);
+    if (details.hidden) return;
+    find({}, ({ text, costs }) => details.replaceChildren(h("p", {}, text), ...(costs ? [table(costs)] : [])));
+  }
+  return { node: h("p.reason", {}, sentence, toggle), details, show };
+}
+
+function keyWords(panel, item) {
+  const find = latestOnly(panel, "highlights");
+  const input = h("input", { type: "checkbox", onchange: () => show(panel.view()) });
+  input.checked = panel.about.highlight;
+  const node = h("label.toggle", { title: "Mark the words that drive the model" }, input, "Key words");
+
+  function show({ task, row, state, check }) {
+    // A check question judges the model, so the model may not prompt its answer.
+    node.hidden = !panel.about.words || state !== "label" || Boolean(check);
+    if (node.hidden) return;
+    if (!input.checked) return markKeyWords(item, {});
+    find({ row }, (weights) => task === panel.view().task && input.checked && markKeyWords(item, weights));
+  }
+  return { node, show };
+}
+
+/** The result stands above the next question, so that someone at full speed is not stopped and does not miss it. */
+function checkResult(panel) {
+  const find = latestOnly(panel, "check_result");
+  const text = h("p", { role: "status" });
+  const hide = () => (node.hidden = true);
+  const more = button("link", "Details", "", () => (hide(), panel.open("Quality")));
+  const node = h("div.result", { hidden: "" }, text, more, button("link", "Close", "", hide));
+
+  function show() {
+    node.hidden = false;
+    setText(text, "The check is done. Working out its result…");
+    find({}, (result) => setText(text, `The check is done. ${result}`));
+  }
+  return { node, show, hide };
 }

@@ -1,49 +1,50 @@
-// The Session tab: the budget and downloads.
+// The Session tab: the budget, downloads, and how the data was read.
 
-function budgetForm(panel) {
-  const input = h("input.input.number", { type: "number", min: 0, step: "any", placeholder: "no limit" });
-  const set = () => panel.command("budget", { budget: input.value === "" ? null : input.valueAsNumber });
+import { button, h, numberForm, section, setText } from "./dom.js";
+
+export function budgetForm(panel) {
+  const set = (budget) => panel.command("budget", { budget }, (view) => (input.value = view.budget ?? ""));
+  const { node, input } = numberForm(`Budget in ${panel.about.unit}`, "no limit", "Set budget", set);
   let shown;
   return {
-    node: numberForm(panel.about.minutes ? "Budget in minutes" : "Budget", input, "Set budget", set),
+    node,
     draw(view) {
       if (view.budget !== shown) input.value = (shown = view.budget) ?? "";
     },
   };
 }
 
-function downloads(panel) {
-  const file = panel.about.file ?? "session.nbmetaal";
-  const save = (what, name) => async () => {
+function downloadButton(panel, what) {
+  const { name, file } = panel.about.downloads[what];
+  return button("plain", name, "", async () => {
+    panel.say(`Preparing ${file}…`);
     try {
       const href = URL.createObjectURL(new Blob([await panel.kernel.look("download", { what })]));
-      h("a", { href, download: name }).click();
+      h("a", { href, download: file }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      panel.say(`Downloaded ${file}.`);
     } catch (error) {
       panel.say(error.message, "bad");
     }
-  };
-  const labels = button("plain", "Download labels", "", save("labels", `${file.replace(/\.[^.]*$/, "")}-labels.csv`));
-  return h("div.tools", {}, labels, button("plain", "Download session file", "", save("session", file)));
+  });
 }
 
-function sessionTab(panel) {
+export const downloads = (panel, which) => h("div.tools", {}, ...which.map((what) => downloadButton(panel, what)));
+
+export function sessionTab(panel) {
+  const { about } = panel;
   const budget = budgetForm(panel);
-  const { file } = panel.about;
-  const place = file
-    ? `Each answer is saved at once in ${file}. Download it if this server's disk does not last, as on Binder.`
-    : "This session has no file, and ends with the kernel. Download it to keep your answers.";
+  const prices = h("p.facts");
+  const offers = Object.entries(about.downloads).flatMap(([what, { holds }]) => [
+    downloadButton(panel, what),
+    h("p.facts", {}, holds),
+  ]);
   const node = h(
     "div.scroller.sections",
-    {},
-    section("How much to spend", h("p", {}, "No question is asked that would pass it. Leave it empty for no limit."), budget.node),
-    section("Keep a copy", h("p", {}, place), downloads(panel)),
+    { tabindex: -1 },
+    section("How much effort to spend", budget.node, prices),
+    section("Take your work along", h("div.offers", {}, ...offers)),
+    about.reading && section("Your data", h("p.facts.lines", {}, about.reading)),
   );
-  return {
-    node,
-    draw: budget.draw,
-    open: () => panel.root.focus({ preventScroll: true }),
-    legend: () => FORM_LEGEND,
-    keys: {},
-  };
+  return { node, draw: (view) => (budget.draw(view), setText(prices, view.prices)) };
 }

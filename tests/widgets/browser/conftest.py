@@ -30,8 +30,10 @@ def starter(server, chromium):
 def lab(starter):
     notebook, _ = starter
     notebook.errors.clear()
+    notebook.page.evaluate("sessionStorage.clear()")  # an earlier test's drafts
     yield notebook
-    assert not [error for error in notebook.errors if "blob:" in error]  # raised by a widget's own script
+    notebook.resize(*jupyter.LAPTOP)
+    assert not [error for error in notebook.errors if "nbmetaal/" in error]  # raised by a widget's own script
 
 
 @pytest.fixture

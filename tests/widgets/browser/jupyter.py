@@ -16,7 +16,8 @@ import nbformat
 from jupyter_client import BlockingKernelClient
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 180  # seconds; only a failure waits this long
+PATIENCE = float(os.environ.get("NBMETAAL_PATIENCE", 180))  # seconds; only a failure waits this long
+STARTUP = 180  # seconds for a server or a kernel to start
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 LAB_SETTINGS = {
@@ -24,6 +25,7 @@ LAB_SETTINGS = {
     "apputils-extension/themes": {"adaptive-theme": True},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
+LAPTOP = (1366, 650)  # what is left of a laptop's screen inside the browser
 expect.set_options(timeout=PATIENCE * 1000 / 3)
 
 
@@ -38,11 +40,16 @@ def browser():
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + STARTUP
     while not (result := condition()):
         assert time.monotonic() < deadline, "Waited in vain."
         time.sleep(0.2)
     return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class Server:
@@ -56,8 +63,7 @@ class Server:
         self.runtime = home / "runtime"
         own = {"JUPYTER_CONFIG_DIR": home, "JUPYTER_DATA_DIR": home, "JUPYTER_RUNTIME_DIR": self.runtime}
         own |= {"IPYTHONDIR": home / "ipython", "JUPYTER_TOKEN": self.token}
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         self.address = f"http://127.0.0.1:{port}"
         options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--LabApp.expose_app_in_browser=True"]
         options += ["--JupyterNotebookApp.expose_app_in_browser=True"]
@@ -107,17 +113,69 @@ class Server:
         self._process.wait(PATIENCE)
 
 
-class Notebook:
+class Hands:
+    """Real gestures on the first panel of a page, whichever program has drawn it."""
+
+    def __init__(self, page):
+        self.page, self.keyboard = page, page.keyboard
+        self.panel = page.locator(".nbmetaal-panel").first
+        self.item = self.panel.locator(".nbmetaal-item")
+        self.notice = self.panel.locator(".nbm-notice")
+        self.editor = self.panel.get_by_label("Your example")
+        self.lines = self.panel.locator(".nbm-pane:visible .nbm-line")
+        self.figure = page.locator(".nbmetaal-figure").first
+
+    def settle(self):
+        """Wait until the panel has dealt with every gesture so far, and its open tab has loaded."""
+        expect(self.panel).to_have_attribute("aria-busy", "false")
+        expect(self.panel.locator("[aria-busy=true]:visible")).to_have_count(0)
+
+    def press(self, *keys):
+        """Press each key when the panel is ready for it."""
+        for key in keys:
+            self.settle()
+            self.keyboard.press(key)
+        self.settle()
+
+    def type(self, text):
+        """Type at a brisk pace, without looking."""
+        self.keyboard.type(text, delay=15)
+        self.settle()
+
+    def button(self, name, within=None):
+        return (within or self.panel).get_by_role("button", name=name, exact=True)
+
+    def click(self, name, within=None):
+        self.button(name, within).click()
+        self.settle()
+
+    def tab(self, name):
+        self.panel.get_by_role("tab", name=name).click()
+        self.settle()
+
+    def plotted_spending(self, spent):
+        """Wait until the bars of the Spending chart add up to this."""
+        fold = self.figure.locator("details")
+        if fold.get_attribute("open") is None:
+            fold.evaluate("fold => (fold.open = true)")
+        self.page.wait_for_function(
+            """([plot, spent]) => spent === plot.data
+                ?.filter(trace => trace.type === "bar").reduce((sum, bar) => sum + bar.x[0], 0).toFixed(2)""",
+            arg=[fold.locator(".nbm-plot").element_handle(), f"{spent:.2f}"],
+        )
+
+
+class Notebook(Hands):
     """One notebook in one page. `run` runs a cell as a person would; `python` looks into its kernel from outside."""
 
-    def __init__(self, server, chromium, name, route="lab/tree", size=(1400, 1000), scale=1):
+    def __init__(self, server, chromium, name, route="lab/tree", size=LAPTOP, scale=1):
         self.server, self.name, self._client = server, name, None
         server.notebooks.append(self)
         if not (server.folder / name).exists():
             kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
             cells = [nbformat.v4.new_markdown_cell(name), nbformat.v4.new_code_cell()]
             nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), server.folder / name)
-        self.page = chromium.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale)
+        super().__init__(chromium.new_page(viewport={"width": size[0], "height": size[1]}, device_scale_factor=scale))
         self.page.set_default_timeout(PATIENCE * 1000 / 2)
         self.received, self.errors = [], []
         self.page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: self.received.append(len(frame))))
@@ -127,14 +185,11 @@ class Notebook:
         self.wait_for_kernel()
         if route.startswith("lab"):
             self.page.evaluate("jupyterapp.shell.collapseLeft()")
-        self.panel = self.page.locator(".nbmetaal-panel").first
-        self.item = self.panel.locator(".nbmetaal-item")
-        self.notice = self.panel.locator(".nbm-notice")
-        self.figure = self.page.locator(".nbmetaal-figure").first
 
     def wait_for_kernel(self):
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-        self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected' && {kernel}.status === 'idle'")
+        ready = f"{kernel}?.connectionStatus === 'connected' && {kernel}.status === 'idle'"
+        self.page.wait_for_function(ready, timeout=STARTUP * 1000, polling=200)
 
     def command(self, name):
         self.page.evaluate("name => jupyterapp.commands.execute(name).then(() => null)", name)
@@ -157,6 +212,9 @@ class Notebook:
         """Run code that shows a panel, and give that the keys."""
         self.run(code)
         self.panel.locator("h2").click()
+
+    def resize(self, width, height):
+        self.page.set_viewport_size({"width": width, "height": height})
 
     def cells(self):
         return self.page.evaluate(
@@ -185,23 +243,6 @@ class Notebook:
 
     def _session(self):
         return next(session for session in self.server.api("sessions") if session["path"] == self.name)
-
-    def settle(self):
-        expect(self.panel).to_have_attribute("aria-busy", "false")
-
-    def press(self, *keys):
-        """Press each key when the panel is ready for it."""
-        for key in keys:
-            self.settle()
-            self.page.keyboard.press(key)
-        self.settle()
-
-    def click(self, name, within=None):
-        (within or self.panel).get_by_role("button", name=name, exact=True).click()
-        self.settle()
-
-    def tab(self, name):
-        self.panel.get_by_role("tab", name=name).click()
 
     def reload(self):
         self.command("docmanager:save")

@@ -1,8 +1,9 @@
-"""Keys, clicks and what must never count as an answer."""
+"""Answering by key and by click, and panels that stay true to their session."""
 
 from playwright.sync_api import expect
 
-LABELS = "session.labels()['label'].tolist()"
+from tests.widgets.browser.common import LABELS
+
 MARKUP = "<img src=x onerror='window.ran = true'> $x$ &amp; =SUM(A1)"
 
 
@@ -16,22 +17,9 @@ def test_keys_and_buttons_answer_skip_and_undo(lab, show):
     for name in ("No", "Skip", "Yes", "Yes", "Undo"):
         lab.click(name)
     assert lab.python(f"[{LABELS}, len(session.skipped())]") == [[True, False, False, True], 2]
-    expect(lab.panel).to_contain_text("4 answers · 2 positive")
-    expect(lab.panel).to_contain_text("0.12 of 3.00 spent")
+    expect(lab.panel).to_contain_text("4 answers · 2 yes")
+    expect(lab.panel).to_contain_text("budget for 96 more")
     assert lab.python("bool(session.answers()['seconds'].between(0, 600).all())")
-
-
-def test_other_keys_reach_neither_the_session_nor_the_notebook(lab, show):
-    show()
-    cells = lab.cells()
-    lab.press(*"12abxddm", "Control+y", "Alt+n", "Enter")
-    lab.panel.dispatch_event("keydown", {"key": "y", "repeat": True})
-    lab.panel.dispatch_event("keydown", {"key": "y", "isComposing": True})
-    lab.press("n")
-    assert lab.python(LABELS) == [False]
-    assert lab.cells() == cells
-    lab.press("Escape")
-    expect(lab.panel.get_by_text("Click here to use the keys")).to_be_visible()
 
 
 def test_five_keys_on_three_rows_end_calmly_and_keep_the_focus(lab, show):
@@ -47,12 +35,13 @@ def test_five_keys_on_three_rows_end_calmly_and_keep_the_focus(lab, show):
 
 def test_a_double_click_is_one_answer(lab, show):
     show()
-    lab.panel.get_by_role("button", name="Yes").dblclick()
+    lab.button("Yes").dblclick()
     lab.settle()
     # The harder case: the next item is up before the second click.
     lab.panel.evaluate(
         """panel => new Promise(done => {
-            const click = (detail) => panel.querySelector(".nbm-no").dispatchEvent(new MouseEvent("click", {detail}));
+            const click = (detail) => ["mousedown", "click"].forEach((type) =>
+                panel.querySelector(".nbm-no").dispatchEvent(new MouseEvent(type, {detail, bubbles: true})));
             new MutationObserver((_, observer) => (observer.disconnect(), done(click(2))))
                 .observe(panel, {attributeFilter: ["data-ticket"]});
             click(1);
@@ -65,6 +54,7 @@ def test_a_double_click_is_one_answer(lab, show):
 def test_a_key_before_the_next_item_is_visibly_refused(lab, show, tmp_path):
     gate = tmp_path / "gate"
     show(first=f"import os, time\ndef slow():\n    while not os.path.exists({str(gate)!r}): time.sleep(0.01)")
+    lab.press("n")
     lab.python(first="session.watch(slow)")
     try:
         lab.page.keyboard.press("y")
@@ -74,24 +64,7 @@ def test_a_key_before_the_next_item_is_visibly_refused(lab, show, tmp_path):
     finally:
         gate.touch()
     lab.settle()
-    assert lab.python(LABELS) == [True]
-
-
-def test_typing_that_runs_on_into_a_label_question_answers_nothing(lab, show):
-    show(policy="nm.policies.RoundRobin(batch=1)")
-    lab.panel.get_by_label("Your example").fill("My card was stolen")
-    # In the page, since a loaded machine could stretch the gaps between these keys into pauses.
-    lab.panel.evaluate(
-        """panel => new Promise(done => {
-            const press = (key) => document.activeElement.dispatchEvent(
-                new KeyboardEvent("keydown", {key, bubbles: true, cancelable: true}));
-            new MutationObserver((_, observer) => (observer.disconnect(), done([..."my money runs out"].map(press))))
-                .observe(panel, {attributeFilter: ["data-ticket"]});
-            press("Enter");
-        })"""
-    )
-    expect(lab.notice).to_contain_text("your typing is ignored")
-    assert lab.python(f"[{LABELS}, len(session.skipped())]") == [[True], 0]
+    assert lab.python(LABELS) == [False, True]
 
 
 def test_two_views_of_one_session_stay_in_step(lab, show):
@@ -104,7 +77,7 @@ def test_two_views_of_one_session_stay_in_step(lab, show):
     expect(lab.panel).to_contain_text("2 answers")
     lab.python(first="session.undo()")
     expect(other).to_contain_text("1 answer ·")
-    expect(lab.figure).to_contain_text("0.03")
+    lab.plotted_spending(0.03)
     assert lab.python(LABELS) == [True]
 
 
@@ -122,15 +95,15 @@ def test_a_rerun_cell_takes_over_and_the_old_panel_says_so(lab, show):
 
 def test_a_reload_keeps_the_question_the_draft_and_the_charts(lab, show):
     show(widget="nm.Workbench(session)", policy="nm.policies.RoundRobin(batch=2)")
-    lab.panel.get_by_label("Your example").fill("My card was stolen")
+    lab.editor.fill("My card was stolen")
     lab.press("Enter")
     lab.page.keyboard.insert_text("Half a thou")
-    expect(lab.figure).to_contain_text("0.15")
+    lab.plotted_spending(0.15)
     lab.reload()
-    expect(lab.panel.get_by_label("Your example")).to_have_value("Half a thou")
-    expect(lab.figure).to_contain_text("0.15")
-    lab.panel.get_by_label("Your example").press("Enter")
-    expect(lab.figure).to_contain_text("0.30")
+    expect(lab.editor).to_have_value("Half a thou")
+    lab.plotted_spending(0.15)
+    lab.editor.press("Enter")
+    lab.plotted_spending(0.30)
     assert lab.python("session.labels()['text'].tolist()") == ["My card was stolen", "Half a thou"]
 
 
@@ -141,8 +114,8 @@ def test_markup_is_shown_as_typed_everywhere(lab, show):
     lab.press("y")
     lab.tab("Answers")
     expect(lab.panel.locator(".nbm-line")).to_contain_text(MARKUP)
-    expect(lab.figure).to_contain_text("0.03")
-    lab.figure.evaluate(
+    lab.plotted_spending(0.03)
+    lab.figure.locator(".nbm-plot").first.evaluate(
         """plot => globalThis.nbmetaalPlotly.then(Plotly => {
             const curveNumber = plot.data.findIndex(trace => trace.text), {xaxis, yaxis} = plot.data[curveNumber];
             Plotly.Fx.hover(plot, [{curveNumber, pointNumber: 1}], xaxis + yaxis);

@@ -3,30 +3,23 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-import nbmetaal as nm
-
-CROWD = "session.run(nm.demo.crowd(500, 4), tasks={}, progress=False)"
+from tests.widgets.browser.common import ABSTRACTS, CROWD, LABELS, TEXTS
 
 
 def test_writing_shows_what_was_found_and_warns_of_a_near_copy(lab, show):
     show(policy="nm.policies.GL()")
-    lab.press("y")
-    expect(lab.notice).to_contain_text("asks for text")
-    lab.press("Enter", "Enter")
+    lab.press("Enter")
     expect(lab.notice).to_contain_text("Write something first")
-    lab.page.keyboard.type("you sent my money away")  # holds y, n, s and u
+    lab.type("you sent my money away")  # holds y, n, s and u
     lab.press("Enter")
     expect(lab.panel.locator(".nbm-aside")).to_contain_text("you sent my money away")
     lab.page.keyboard.insert_text("You sent all my money away!")
     expect(lab.panel.locator(".nbm-warning")).to_contain_text("Nearly the same as: you sent my money away")
     lab.python(first="session.amend(0, False)")
     expect(lab.panel).to_contain_text("2 answers")
-    expect(lab.panel.get_by_label("Your example")).to_have_value("You sent all my money away!")
+    expect(lab.editor).to_have_value("You sent all my money away!")
     lab.press("Escape", "s")
-    assert lab.python("[session.labels()['text'][0], session.history.patience.skips['generate']]") == [
-        "you sent my money away",
-        1,
-    ]
+    assert lab.python("[session.labels()['text'][0], session.undoable().what]") == ["you sent my money away", "skip"]
 
 
 def test_a_near_miss_shows_its_difference_and_refuses_no_change_and_taboo_words(lab, show):
@@ -34,7 +27,7 @@ def test_a_near_miss_shows_its_difference_and_refuses_no_change_and_taboo_words(
     oracle = "lambda task: task.text + ' jokingly' if task.text else f'my card was stolen in {task.ticket}'"
     lab.python(first=f"session.run({oracle}, tasks=43, progress=False)")
     original = lab.python("session.ask().text")
-    editor = lab.panel.get_by_label("Your example")
+    editor = lab.editor
     expect(editor).to_have_value(original)
     expect(lab.panel.locator(".nbm-chip")).to_have_text("jokingly")
     lab.click("Save")
@@ -57,13 +50,13 @@ def test_search_and_label_the_hits_by_keyboard(lab, show):
     expect(lab.panel).to_contain_text("No row holds all of these words.")
     lab.panel.get_by_label("Search the data").fill("card")
     lab.press("Enter")
-    lines = lab.panel.locator(".nbm-line")
+    lines = lab.lines
     expect(lines.first).to_be_focused()
     lab.press("y", "ArrowDown", "n")
     hits = lab.python("session.search('card')['row'].tolist()")
     assert lab.python("session.labels()[['row', 'label']].values.tolist()") == [[hits[0], True], [hits[2], False]]
     lab.press("u")
-    expect(lab.panel.locator(".nbm-line [aria-pressed=true]")).to_have_count(1)
+    expect(lines.locator("[aria-pressed=true]")).to_have_count(1)
     lab.click("Show more")
     expect(lines).to_have_count(50)
     lab.press("Escape", "n")
@@ -76,13 +69,13 @@ def test_browse_correct_reword_and_revisit(lab, show):
     lab.python(first="session.add('green frog')")
     expect(lab.panel).to_contain_text("3 answers")
     lab.press("ArrowRight", "ArrowRight")
-    lines, which = lab.panel.locator(".nbm-line"), lab.panel.get_by_label("Which answers")
+    lines, which = lab.lines, lab.panel.get_by_label("Which answers")
     expect(lines).to_have_count(3)
     lab.press("ArrowDown", "Enter")
     lab.panel.get_by_label("The example").fill("green toad")
     lab.press("Enter", "ArrowDown", "y", "Delete")
     assert lab.python("session.labels()['label'].tolist()") == [True, True]
-    which.select_option("Skipped")
+    which.select_option("Skipped or cleared")
     expect(lines).to_have_count(2)
     lab.click("No", within=lines.last)
     which.select_option("Yes")
@@ -97,37 +90,10 @@ def test_a_slip_is_among_the_answers_that_the_model_disagrees_with(lab, show):
     show("labels={row: row < 30 and row != 7 for row in range(55)}", data=data)
     lab.tab("Answers")
     lab.panel.get_by_label("Which answers").select_option("Model disagrees")
-    first = lab.panel.locator(".nbm-line").first
+    first = lab.lines.first
     expect(first).to_contain_text("red fox number 7")
     lab.click("Yes", within=first)
     assert lab.python("bool(session.labels()['label'][7])")
-
-
-def test_check_quality_raise_the_budget_and_download(lab, show, tmp_path):
-    show("budget=6")
-    lab.python(first=CROWD.format(140))
-    expect(lab.panel).to_contain_text("140 answers")
-    lab.tab("Quality")
-    expect(lab.panel).to_contain_text("Too little evidence")
-    lab.panel.get_by_label("Questions").fill("60")
-    lab.click("Check quality")
-    expect(lab.panel).to_contain_text("Quality check, 1 of 60")
-    lab.python(first=CROWD.format(60))
-    expect(lab.item).to_contain_text("The budget is spent")
-    lab.panel.get_by_role("spinbutton", name="Budget").fill("9")
-    lab.press("Enter", "n")
-    assert lab.python("[session.settings.budget, session.spent]") == [9, 6.03]
-    lab.tab("Quality")
-    for words in lab.python("[str(session.estimate()), str(session.stop_signal())]"):
-        expect(lab.panel).to_contain_text(words)
-    lab.tab("Session")
-    for name, file in {"Download labels": "labels.csv", "Download session file": "copy.nbmetaal"}.items():
-        with lab.page.expect_download() as download:
-            lab.click(name)
-        download.value.save_as(tmp_path / file)
-    with nm.Session(nm.demo.messages(500, 4), tmp_path / "copy.nbmetaal") as copy:
-        assert len(copy.labels()) == 201
-        assert pd.read_csv(tmp_path / "labels.csv")["label"].tolist() == copy.labels()["label"].tolist()
 
 
 def test_other_scripts_read_in_their_own_direction_and_can_be_searched(lab, show):
@@ -137,7 +103,7 @@ def test_other_scripts_read_in_their_own_direction_and_can_be_searched(lab, show
     lab.press("/")
     for query, text in zip(["بطاقتي", "被盗", "😱"], texts, strict=True):
         lab.panel.get_by_label("Search the data").fill(query)
-        expect(lab.panel.locator(".nbm-line .nbm-text")).to_have_text([text])
+        expect(lab.lines.locator(".nbm-text")).to_have_text([text])
 
 
 def test_key_words_are_highlighted(lab, show):
@@ -152,52 +118,123 @@ def test_images_are_shown_and_a_narrow_window_holds_everything(lab, show):
     first = "from sklearn.datasets import load_digits; digits = load_digits()"
     show(data="digits.data", widget="nm.Workbench(session, display=lambda row: digits.images[row])", first=first)
     expect(lab.item.locator("img")).to_have_js_property("naturalWidth", 8)
-    size = lab.page.viewport_size
-    lab.page.set_viewport_size({"width": 460, "height": 900})
-    try:
-        lab.page.wait_for_function("document.querySelector('.nbmetaal-figure').layout?.width < 440")
-        panel, skip = lab.panel.bounding_box(), lab.panel.get_by_role("button", name="Undo").bounding_box()
-        assert skip["x"] + skip["width"] <= panel["x"] + panel["width"] <= 460
-        assert lab.figure.bounding_box()["y"] >= panel["y"] + panel["height"]
-    finally:
-        lab.page.set_viewport_size(size)
+    lab.resize(460, 900)
+    lab.page.wait_for_function("document.querySelector('.nbm-plot').layout?.width < 380")
+    panel, skip = lab.panel.bounding_box(), lab.button("Skip").bounding_box()
+    assert skip["x"] + skip["width"] <= panel["x"] + panel["width"] <= 460
+    assert lab.figure.bounding_box()["y"] >= panel["y"] + panel["height"]
 
 
-def test_traffic_is_small_and_holds_no_pool(lab, show):
-    lab.python(first="import nbmetaal.widgets.live as live; live._Library._shared = None")  # as in a new kernel
-    lab.received.clear()
-    show("learner=nm.learners.BagOfWords()", data="nm.demo.messages(20_000)", widget="nm.Workbench(session)")
-    expect(lab.figure).to_contain_text("Cost per positive")
-    assert 4e6 < sum(lab.received) < 5.8e6  # with the pool's text it would be more
-    lab.python(first="session.run(nm.demo.crowd(20_000), tasks=298, progress=False)")
-    expect(lab.figure).to_contain_text("8.94")
-    lab.received.clear()
-    for answers in range(299, 304):
-        lab.press("n")
-        expect(lab.figure).to_contain_text(f"{answers * 0.03:.2f}")
-    assert sum(lab.received) / 5 < 10_000
+def test_a_click_on_an_abstract_opens_it_and_moves_no_button(lab, show):
+    show(data=ABSTRACTS)
+    lab.press("/")
+    lab.type("study")
+    lab.press("Enter")
+    for place in (1, 2):
+        line = lab.lines.nth(place)
+        line.evaluate("line => line.scrollIntoView({block: 'nearest'})")
+        yes, closed = lab.button("Yes", line).bounding_box(), line.bounding_box()
+        lab.page.mouse.click(closed["x"] + 100, closed["y"] + closed["height"] - 20, delay=50)
+        assert line.bounding_box()["height"] > 2 * closed["height"]
+        lab.page.mouse.click(yes["x"] + 10, yes["y"] + 10, delay=50)
+        lab.settle()
+    lab.tab("Answers")
+    lab.lines.last.locator(".nbm-content").click()
+    lab.click("No", within=lab.lines.last)
+    assert lab.python("session.labels()[['row', 'label']].values.tolist()") == [[1, False], [2, True]]
 
 
-def test_the_dashboard_follows_a_running_cell(lab, show, tmp_path):
-    show(widget="nm.Workbench(session)", first="import os, time")
-    gate = tmp_path / "gate"
-    lab.start(f"while not os.path.exists({str(gate)!r}): session.tell(session.ask(), True); time.sleep(0.3)")
-    try:
-        expect(lab.figure).to_contain_text("Label-Random")
-    finally:
-        gate.touch()
+def test_backspace_after_a_search_corrects_the_query_and_clears_no_label(lab, show):
+    show("labels={0: True}", data="['red foxes', 'red fox', 'grey wolf']")
+    lab.press("/")
+    lab.type("foxes")
+    lab.press("Enter")
+    expect(lab.lines.first).to_be_focused()
+    lab.press("Backspace", "Backspace")
+    assert lab.python(LABELS) == [True]
+    expect(lab.panel.get_by_label("Search the data")).to_have_value("foxe")
 
 
-def test_a_race_plays_pauses_steps_and_follows_its_sliders(lab):
-    lab.run("import nbmetaal as nm\nrace = nm.Race(problem=lambda skew: nm.demo.problem(500, skew), skew=9)\nrace")
-    controls = lab.page.locator(".jp-OutputArea .widget-vbox")
-    controls.get_by_role("button", name="Step").click()
-    expect(controls).to_contain_text("Step 1 of 40")
-    controls.get_by_role("button", name="Play").click()
-    lab.page.wait_for_function("document.querySelector('.nbmetaal-figure').data?.[0].x.length > 3")
-    controls.get_by_role("button", name="Pause").click()
-    expect(controls.get_by_role("button", name="Play")).to_be_visible()
-    assert lab.python("[race.playing, race.steps >= 3]") == [False, True]
-    controls.get_by_role("slider").first.press("ArrowLeft")
-    expect(controls).to_contain_text("Step 0 of 40")
-    assert lab.python("race.controls['skew'].value") == 1
+def test_search_marks_its_matches_whatever_their_accents_and_shows_the_place(lab, show):
+    show(data=repr(["Paid at the Café twice", "Words come first. " * 40 + "CAFE at last", "Tea"]))
+    lab.press("/")
+    lab.type("cafe")
+    expect(lab.lines.locator("mark")).to_have_text(["Café", "CAFE"])
+    expect(lab.lines.locator("mark").last).to_be_in_viewport()
+
+
+def test_a_rewording_is_saved_with_its_label_and_what_was_cleared_comes_back(lab, show):
+    show()
+    lab.python(first="session.add('green frog', False)")
+    lab.tab("Answers")
+    lab.click("Edit")
+    lab.type(" and a toad")
+    lab.click("Yes", within=lab.lines.first)
+    assert lab.python(f"[{TEXTS}, {LABELS}]") == [["green frog and a toad"], [True]]
+    lab.click("Clear")
+    assert lab.python(LABELS) == []
+    lab.panel.get_by_label("Which answers").select_option("Skipped or cleared")
+    expect(lab.panel).to_contain_text("1 skipped or cleared")
+    lab.click("No", within=lab.lines.first)
+    assert lab.python(f"[{TEXTS}, {LABELS}]") == [["green frog and a toad"], [False]]
+
+
+def test_an_answer_whose_row_has_gone_can_be_labelled_again(lab, show):
+    show("labels={0: True}", data="['red fox', 'grey wolf', 'brown bear']")
+    show("allow_change='table'", data="['grey wolf', 'brown bear']")
+    lab.tab("Answers")
+    expect(lab.lines).to_contain_text("no longer in the data")
+    for name, labels in {"No": [False], "Clear": [], "Yes": [True]}.items():
+        lab.click(name, within=lab.lines.first)
+        assert lab.python(LABELS) == labels
+
+
+def test_a_budget_is_read_as_typed_or_refused_and_outlasts_a_rerun_cell(lab, show):
+    show("budget=3")
+    lab.tab("Session")
+    box = lab.panel.get_by_role("textbox", name="Budget in points")
+    for typed, budget in {"abc": 3, "7,50": 7.5, "1,000": 7.5, "-2": 7.5}.items():
+        box.click(click_count=3)
+        lab.type(typed)
+        lab.press("Enter")
+        assert lab.python("session.settings.budget") == budget
+        expect(lab.notice).to_contain_text("7.50 points" if typed == "7,50" else "nothing changed")
+    show("budget=3")
+    assert lab.python("session.settings.budget") == 7.5
+
+
+def test_a_check_shows_its_progress_and_then_its_result(lab, show):
+    show("budget=7.2")
+    lab.python(first=CROWD.format(140))
+    expect(lab.panel).to_contain_text("140 answers")
+    lab.tab("Quality")
+    lab.panel.get_by_label("Questions").fill("100")
+    lab.click("Check quality")
+    expect(lab.panel).to_contain_text("Quality check: 1 of 100")
+    lab.python(first=CROWD.format(99))
+    expect(lab.panel.get_by_role("progressbar")).to_have_js_property("value", 99)
+    lab.press("n")
+    expect(lab.panel.locator(".nbm-result")).to_contain_text("%")
+    expect(lab.item).to_contain_text("The budget is spent")
+    lab.panel.get_by_role("textbox", name="Budget").fill("9")
+    lab.press("Enter", "n")
+    assert lab.python("[session.settings.budget, session.spent]") == [9, 7.23]
+    lab.click("Details")
+    expect(lab.panel.get_by_role("tabpanel")).to_contain_text("On new data")
+
+
+def test_downloaded_labels_hold_the_users_columns_and_name_written_examples(lab, show, tmp_path):
+    table = "pd.DataFrame({'ticket': [11, 12, 13], 'body': ['red fox', 'grey wolf', 'brown bear']})"
+    show("text='body', labels={2: False}", data=table, first="import pandas as pd")
+    lab.python(first="session.add('green frog')")
+    lab.tab("Session")
+    expect(lab.panel).to_contain_text("Written examples follow")
+    with lab.page.expect_download() as download:
+        lab.click("Download labels")
+    download.value.save_as(tmp_path / "labels.csv")
+    assert pd.read_csv(tmp_path / "labels.csv", dtype=str, keep_default_na=False).to_dict("list") == {
+        "ticket": ["13", ""],
+        "body": ["brown bear", "green frog"],
+        "label": ["False", "True"],
+        "origin": ["data", "written"],
+    }

@@ -1,0 +1,141 @@
+"""What the person can do to a session from the panel. Each command returns what to tell them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from nbmetaal.core.tasks import SKIP, StaleTaskError, Task
+from nbmetaal.folding import fold
+from nbmetaal.primitives import new_words, taboo_words
+from nbmetaal.session import Session
+from nbmetaal.session.undoing import Change
+from nbmetaal.widgets import views
+from nbmetaal.widgets.items import Items
+from nbmetaal.widgets.wording import Json, amount, counted, label_name, shortened, typed_number
+
+
+class BudgetChange(NamedTuple):
+    """The session's undo passes over settings, but here a budget is one more thing that the person just did."""
+
+    before: float | None
+    after: float | None
+    on_top_of: Change | None  # the session's last change at the time
+
+
+class Commands:
+    """Hold the session's lock. `task` is the one on show, and a `ticket` the revision that the page has seen."""
+
+    def __init__(self, session: Session, items: Items) -> None:
+        self.task: Task | None = None
+        self._session, self._items = session, items
+        self._budgets: list[BudgetChange] = []
+        self._undone_budgets: list[BudgetChange] = []
+        self._idle_at: int | None = None  # the revision at which a label was given that was there already
+
+    def refresh(self) -> Json:
+        return {}
+
+    def answer(self, ticket: int, answer: bool | str | None, seconds: float | None = None) -> Json:
+        self._require_current(ticket)
+        if (task := self.task) is None:
+            raise StaleTaskError
+        if task.kind == "negate" and isinstance(answer, str):
+            self._check_edit(task.text or "", answer)
+        self._session.tell(task, SKIP if answer is None else answer, seconds=seconds)
+        return self._report_change()
+
+    def _check_edit(self, original: str, edit: str) -> None:
+        if fold(edit) == fold(shortened(original)):
+            raise ValueError("The text is unchanged. Edit it so that it no longer fits, or skip it.")
+        if used := sorted(new_words(original, edit) & set(taboo_words(self._session.history.examples.values()))):
+            raise ValueError(f"Too many near misses bring in {', '.join(map(repr, used))}. Find another way.")
+
+    def amend(self, name: int | str, answer: bool | None, text: str | None = None) -> Json:
+        if self._session.amend(name, answer, text=text):
+            return self._report_change()
+        self._idle_at = self._session.revision
+        return {"notice": "It was like that already, so nothing changed."}
+
+    def check(self, count: str) -> Json:
+        number = typed_number(count)
+        if number < 1 or not number.is_integer():
+            raise ValueError("A check takes a whole number of questions, such as 50.")
+        self._session.audit(int(number))
+        asked = counted(len(self._session.history.audits[-1].slots), "question")
+        return {"notice": f"A quality check of {asked} has begun."}
+
+    def budget(self, budget: str) -> Json:
+        before, after = self._session.settings.budget, typed_number(budget) if budget.strip() else None
+        if after == before:
+            self._idle_at = self._session.revision
+        else:
+            self._session.set_budget(after)
+            self._budgets.append(BudgetChange(before, after, self._session.undoable()))
+            self._undone_budgets.clear()
+        return {"notice": f"Set: {self._budget_name(after)}."}
+
+    # Undo and redo
+
+    def steps(self) -> Json:
+        """What undo and redo would do now."""
+        undo, redo = self._budget_to_undo(), self._budget_to_redo()
+        return {
+            "undo": self._budget_name(undo.after) if undo else self._name(self._session.undoable()),
+            "redo": self._budget_name(redo.after) if redo else self._name(self._session.redoable()),
+        }
+
+    def undo(self, ticket: int) -> Json:
+        self._require_current(ticket)
+        if (name := self.steps()["undo"]) is None:
+            return {"notice": "There is nothing to undo."}
+        if self._idle_at == ticket:
+            self._idle_at = None
+            return {"notice": f"Your last step changed nothing. Undo again to take back: {name}", "tone": "warn"}
+        if change := self._budget_to_undo():
+            self._session.set_budget(change.before)
+            self._undone_budgets.append(self._budgets.pop())
+        else:
+            self._session.undo()
+        return {"notice": f"Undone: {name}", "undid": True}
+
+    def redo(self, ticket: int) -> Json:
+        self._require_current(ticket)
+        if (name := self.steps()["redo"]) is None:
+            return {"notice": "There is nothing to redo."}
+        if change := self._budget_to_redo():
+            self._session.set_budget(change.after)
+            self._budgets.append(self._undone_budgets.pop())
+        else:
+            self._session.redo()
+        return {"notice": f"Redone: {name}"}
+
+    def _budget_to_undo(self) -> BudgetChange | None:
+        now = self._session.settings.budget, self._session.undoable()
+        return next((last for last in self._budgets[-1:] if (last.after, last.on_top_of) == now), None)
+
+    def _budget_to_redo(self) -> BudgetChange | None:
+        now = self._session.settings.budget, self._session.undoable()
+        return next((last for last in self._undone_budgets[-1:] if (last.before, last.on_top_of) == now), None)
+
+    def _require_current(self, ticket: int) -> None:
+        if ticket != self._session.revision:
+            raise StaleTaskError
+
+    def _report_change(self) -> Json:
+        return {"notice": self._name(self._session.undoable())}
+
+    def _budget_name(self, budget: float | None) -> str:
+        unit = views.unit_of(self._session)
+        return "no limit on the budget" if budget is None else f"a budget of {amount(budget, unit)} {unit}"
+
+    def _name(self, change: Change | None) -> str | None:
+        if change is None:
+            return None
+        if change.what == "check":
+            return "the start of a quality check"
+        item = self._items.name(change.row, change.text)
+        if change.what == "skip":
+            return f"Skipped {item if change.kind == 'label' else 'a writing task'}"
+        if change.what == "answer" and change.kind != "label":
+            return f"Wrote {item}"
+        return f"Cleared {item}" if change.label is None else f"{label_name(change.label)} to {item}"

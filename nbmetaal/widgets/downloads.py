@@ -1,0 +1,86 @@
+"""The files that the panel offers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from nbmetaal.files.writing import table_bytes
+from nbmetaal.session import Session
+from nbmetaal.widgets.wording import Json, shortened
+
+
+class Download(NamedTuple):
+    name: str
+    ending: str  # of the file's name, after the session's own
+    holds: str
+    content: Callable[[Session], bytes]
+
+
+def labelled_rows(session: Session) -> pd.DataFrame:
+    """The user's own rows that have a label, then the texts that have a label and no row."""
+    pool = session.pool
+    with session.lock:
+        examples = list(session.history.examples.values())
+    labels = {example.row: example.label for example in examples if example.row is not None}
+    rows = np.flatnonzero(np.isin(pool.first, list(labels)))
+    others = [example for example in examples if example.row is None]
+    table = pool.table.iloc[rows].astype(object)
+    if not isinstance(pool.table.index, pd.RangeIndex) and any(table.index.names):
+        table = table.reset_index(allow_duplicates=True)
+    names = list(table.columns)
+    text_column = names.index(pool.columns["text"][0]) if "text" in pool.columns else None
+    lines = table.to_numpy().tolist()
+    lines += [[example.text if at == text_column else None for at in range(len(names))] for example in others]
+    added = {
+        "label": [labels[first] for first in pool.first[rows].tolist()] + [example.label for example in others],
+        "origin": ["data"] * len(rows) + ["written" if e.written else "no longer in the data" for e in others],
+    }
+    if others and text_column is None:
+        added["text"] = [None] * len(rows) + [example.text for example in others]
+    result = pd.DataFrame(lines, columns=names, dtype=object)
+    for name, values in added.items():
+        while name in {str(column).strip().casefold() for column in result.columns}:
+            name = f"nbmetaal_{name}"
+        result[name] = values
+    return result
+
+
+DOWNLOADS = {
+    "labels": Download(
+        "Download labels",
+        "-labels.csv",
+        "The rows that you answered, with your own columns. Written examples follow, with the origin “written”.",
+        lambda session: table_bytes(labelled_rows(session)),
+    ),
+    "table": Download(
+        "Download table",
+        "-table.csv",
+        "Every row of your data, with your label and the model's prediction. It holds no written examples.",
+        lambda session: table_bytes(session.table()),
+    ),
+    "session": Download(
+        "Download session file",
+        ".nbmetaal",
+        "To go on elsewhere, or if this disk does not last, as on Binder. Put it beside the notebook and run the cell.",
+        Session.to_bytes,
+    ),
+}
+
+
+def offers(session: Session) -> Json:
+    """The session file keeps its name, so that the same cell opens it after an upload."""
+    path = session.path or Path("session.nbmetaal")
+    files = {what: path.stem + download.ending for what, download in DOWNLOADS.items()} | {"session": path.name}
+    return {
+        what: {"name": download.name, "file": shortened(files[what]), "holds": download.holds}
+        for what, download in DOWNLOADS.items()
+    }
+
+
+def download(session: Session, what: str) -> bytes:
+    return DOWNLOADS[what].content(session)

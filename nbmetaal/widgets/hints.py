@@ -1,0 +1,81 @@
+"""Help with the pending question: why it is asked, which words drive the model, and what was written before."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from nbmetaal.arrays import log_odds
+from nbmetaal.learners.vocabulary import words
+from nbmetaal.pool import prepare
+from nbmetaal.session import Session
+from nbmetaal.widgets import views
+from nbmetaal.widgets.wording import Json, amount, shortened, source_name
+
+NEAR_COPY = 0.7  # the share of their words that two texts have in common
+PROBED_WORDS, HIGHLIGHTED_WORDS = 150, 6
+
+
+@dataclass(frozen=True)
+class Hints:
+    session: Session
+
+    def why(self) -> Json:
+        """The policy's whole reason. Where it has priced its arms, a table of them says the same more plainly."""
+        with self.session.lock:
+            tasks = self.session.tasks(plan=False)
+            asked = views.round_of(self.session, tasks[0]) if tasks else None
+        if asked is None or not asked.numbers.get("arms"):
+            return {"text": shortened(asked.reason if asked else "")}
+        unit = views.unit_of(self.session)
+
+        def shown(cost: float | None) -> str:
+            return "untried" if cost is None else amount(cost, unit)
+
+        costs = [
+            [
+                f"{source_name(arm)}{' (now)' * (arm == asked.arm)}",
+                shown(cost.get("estimate")),
+                shown(cost.get("bound")),
+            ]
+            for arm, cost in asked.numbers["arms"].items()
+        ]
+        return {
+            "text": "Questions go where the next useful yes may take the least effort.",
+            "costs": [[f"Effort for one, in {unit}", "Likely", "At best"], *costs],
+        }
+
+    def near_copy(self, text: str) -> str | None:
+        """The positive that this text all but repeats, if there is one."""
+        with self.session.lock:
+            positives = [example.text or "" for example in self.session.history.examples.values() if example.label]
+        mine = set(words(text))
+
+        def overlap(other: str) -> float:
+            theirs = set(words(other))
+            return len(mine & theirs) / (len(mine | theirs) or 1)
+
+        nearest = max(positives, key=overlap, default="")
+        return shortened(nearest, 300) if overlap(nearest) >= NEAR_COPY else None
+
+    def highlights(self, row: int) -> dict[str, float]:
+        """The words whose removal moves the model most: from -1, against, to 1, for the class."""
+        model, text = self.session.latest_model, self.session.pool.text(row)[:5000]
+        distinct = list(dict.fromkeys(words(text)))[:PROBED_WORDS]
+        if model is None or not distinct or self.session.pool.embeddings is not None:
+            return {}
+        variants = [text, *(re.sub(_whole(word), " ", text, flags=re.IGNORECASE) for word in distinct)]
+        odds = log_odds(model.probabilities(prepare(pd.DataFrame({"text": variants}), text="text")))
+        effects = odds[0] - odds[1:]
+        strongest = np.argsort(-abs(effects))[:HIGHLIGHTED_WORDS]
+        scale = abs(effects).max() or 1
+        weights = {distinct[place]: round(float(effects[place] / scale), 2) for place in strongest}
+        return {word: weight for word, weight in weights.items() if abs(weight) >= 0.3}
+
+
+def _whole(word: str) -> str:
+    """A pattern for the word. Scripts without spaces, which lie beyond U+0E00, have no boundaries to match."""
+    return re.escape(word) if word >= "\u0e00" else rf"(?<!\w){re.escape(word)}(?!\w)"
