@@ -61,3 +61,27 @@ def in_another_kernel(data, path, **settings):
     """A second session on an open file. In one kernel it would take over from the first."""
     with mock.patch("nbmetaal.session.guard._OPEN", {}):
         return nm.Session(data, path, **settings)
+
+
+TOPICS = {"fraud": FRAUD, "fee": ["fee", "charge", "commission", "surcharge"], "lost": ["lost", "misplaced", "missing"]}
+CLASSES = {"fraud": TARGET, "fee": "an unexpected fee or charge", "lost": "the card is lost or missing"}
+
+
+def sorted_tickets(size=150, multilabel=False, seed=0):
+    """Distinct texts, and for each the right answer about `CLASSES`."""
+    rng, texts, answers = np.random.default_rng(seed), [], []
+    for row in range(size):
+        names = [name for name in TOPICS if rng.random() < 0.15][: None if multilabel else 1]
+        telling = [word for name in names for word in rng.choice(TOPICS[name], 2)] or rng.choice(OTHER, 2)
+        texts.append(" ".join([*telling, *rng.choice(COMMON, 3), f"ref{row}"]))
+        answers.append(names if multilabel else (names or ["none"])[0])
+    return texts, answers
+
+
+def sorter_for(answers):
+    def oracle(task):
+        if task.kind == "label":
+            return answers[task.row]
+        return f"{TOPICS[task.target][0] if task.kind == 'generate' else 'invoice'} card {task.ticket}"
+
+    return oracle

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nbmetaal.files.writing import table_bytes, write_table
 from nbmetaal.journal import History, SessionFileError, read_history, salvage
-from nbmetaal.session.results import answers_table
+from nbmetaal.session.results import answers_table, as_cells
 
 
 def export(session: str, out: str | None = None, force: bool = False) -> None:
@@ -21,7 +21,7 @@ def export(session: str, out: str | None = None, force: bool = False) -> None:
         except SessionFileError:
             raise error from None  # it says why, such as that the file is from a newer version
         print(f"{path} is damaged. These answers could be read; others may be missing.", file=sys.stderr)
-    table = answers_table(history)
+    table = as_cells(answers_table(history), history.classes)
     if out is None:
         sys.stdout.buffer.write(table_bytes(table))
         return
