@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from nbmetaal.arrays import Bools
 from nbmetaal.core.money import OverBudgetError, Terms, to_units, units_left
 from nbmetaal.core.rounds import Round, Slot
 from nbmetaal.core.tasks import Kind, StaleTaskError, Task
 from nbmetaal.journal import Journal
 from nbmetaal.labellers.labeller import Labeller
+from nbmetaal.labellers.team import Seat
 from nbmetaal.pool import Pool
 
 
@@ -21,17 +23,27 @@ class Agenda:
     pool: Pool
     labeller: Labeller
     budget: float | None
+    seat: Seat = field(default_factory=Seat)
 
     @property
     def terms(self) -> Terms:
         return Terms(self.labeller.prices(self.journal.history.pace), self.budget)
 
+    def own_rows(self) -> Bools:
+        """For each row, whether it is in this seat's part of the table and waits in no open round."""
+        own = self.seat.holds(self.pool.keys)
+        for asked in self.journal.history.open_rounds():
+            if asked.seat != self.seat.name or next(self._open_slots(asked), None):
+                own[[slot.row for slot in asked.waiting.values() if slot.row is not None]] = False
+        return own
+
     def current(self) -> Round | None:
         """The round with a task still to ask."""
-        return next((asked for asked in self._rounds() if next(self._open_slots(asked), None)), None)
+        return next((asked for asked in self.rounds() if next(self._open_slots(asked), None)), None)
 
-    def tasks(self) -> Iterator[Task]:
-        if asked := self.current():
+    def tasks(self, asked: Round | None = None) -> Iterator[Task]:
+        """Those of the current round, unless another is named."""
+        if asked := asked or self.current():
             target = asked.target if self.journal.history.classes.named and asked.kind != "label" else None
             for place, slot, price in self._open_slots(asked):
                 shown = slot.kind, slot.row, self.text(slot), price, asked.arm, asked.reason
@@ -44,9 +56,9 @@ class Agenda:
         """An open task's round, and its place there."""
         if task.origin and task.origin not in self.journal.by_uid:
             raise StaleTaskError("This task is another session's. Call ask() on this one, and answer that task.")
-        for asked in self._rounds():
+        for asked in self.journal.history.open_rounds():
             for place, slot in asked.waiting.items():
-                if not self._is_open(slot):
+                if not self._is_open(asked, slot):
                     continue
                 if _ticket(asked, place) == task.ticket:
                     return asked, place
@@ -66,23 +78,23 @@ class Agenda:
             )
         return price
 
-    def _rounds(self) -> list[Round]:
-        """Check questions go first."""
-        history = self.journal.history
-        return [asked for asked in (history.open_sample, history.open_round) if asked]
+    def rounds(self) -> list[Round]:
+        return [asked for asked in self.journal.history.open_rounds() if asked.seat == self.seat.name]
 
     def _open_slots(self, asked: Round) -> Iterator[tuple[int, Slot, float]]:
         history = self.journal.history
-        if not asked.waiting or history.patience.has_declined(asked):
+        if not asked.waiting or history.seats.patience[asked.seat].has_declined(asked):
             return
         prices, left = self.labeller.prices(history.pace), units_left(self.budget, history.spent_units)
         for place, slot in asked.waiting.items():
             price = prices.of(slot.kind)
-            if price is not None and to_units(price) <= left and self._is_open(slot):
+            if price is not None and to_units(price) <= left and self._is_open(asked, slot):
                 left -= to_units(price)
                 yield place, slot, price
 
-    def _is_open(self, slot: Slot) -> bool:
+    def _is_open(self, asked: Round, slot: Slot) -> bool:
+        if asked.again and (votes := self.journal.history.ballots.votes.get(slot.key or "")):
+            return slot.row is not None and votes[-1].rank != "ruling"
         if slot.kind == "label":
             return slot.row is not None and not self.journal.history.is_settled(slot.key or "")
         return slot.kind == "generate" or self.text(slot) is not None

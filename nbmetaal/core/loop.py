@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from nbmetaal.arrays import Bools
 from nbmetaal.core.agenda import Agenda
 from nbmetaal.core.classes import Classes, as_text
 from nbmetaal.core.goal import Goal
-from nbmetaal.core.rounds import Slot
+from nbmetaal.core.rounds import TEAM, Slot
 from nbmetaal.core.state import State
 from nbmetaal.core.tasks import SKIP, Answer, Kind, Plan, Request, Task
 from nbmetaal.core.votes import Item
 from nbmetaal.journal import ClassView, Journal
 from nbmetaal.journal.events import Measured, Planned, Skipped, Voted
+from nbmetaal.labellers.sharing import shared_round
 from nbmetaal.learners import Trainer
 from nbmetaal.learners.several import Models
 from nbmetaal.policies import Policy
@@ -41,22 +43,23 @@ class Loop:
     def classes(self) -> Classes:
         return self.journal.history.classes
 
-    def states(self, willing: set[Kind] | None = None) -> dict[str, State]:
-        """What a policy may know of each class."""
-        history, terms = self.journal.history, self.agenda.terms
-        willing = willing or history.patience.willing()
+    def states(self, willing: set[Kind] | None = None, own: Bools | None = None) -> dict[str, State]:
+        """What a policy may know of each class. It may ask only the `own` rows, if those are named."""
+        history, terms, seat = self.journal.history, self.agenda.terms, self.agenda.seat.name
+        willing = willing or history.seats.patience[seat].willing()
         return {
-            name: State(ClassView(history, name), trainer, self.policy.training, self.goal, terms, willing)
+            name: State(ClassView(history, name, seat, own), trainer, self.policy.training, self.goal, terms, willing)
             for name, trainer in self.trainers.items()
         }
 
     def ask(self) -> Iterator[Task]:
         """The open tasks. If there are none, the round is ended and the next one decided."""
         if not self.agenda.current():
-            states = self.states()
-            self._end_round(states)
-            if not self._begin_round(states) and "label" not in self.journal.history.patience.willing():
-                self._begin_round(self.states(willing={"label"}))  # labels are asked again when nothing else can be
+            states = self.states(own=self.agenda.own_rows())
+            self.end_rounds(states)
+            if not self.begin_round(states):
+                # When nothing else can be, labels are asked of one who skips them, and so are rows that are on a sheet.
+                self.begin_round(self.states({"label"}, self.agenda.seat.holds(self.pool.keys)))
         return self.agenda.tasks()
 
     def tell(self, task: Task, answer: Answer, seconds: float | None, by: str | None) -> None:
@@ -76,15 +79,23 @@ class Loop:
         vote = Voted(item, says, labeller.rank, asked.arm, cost, asked.uid, place, seconds)
         return self.journal.append(vote, by=labeller.name)
 
-    def _end_round(self, states: dict[str, State]) -> None:
-        if finished := self.journal.history.open_round:
-            numbers, test = self.policy.measure(states[finished.target], finished), None
+    def end_rounds(self, states: dict[str, State]) -> None:
+        """Measure this seat's rounds that have nothing left to ask."""
+        for finished in self.agenda.rounds():
+            if finished.is_sample or next(self.agenda.tasks(finished), None):
+                continue
+            numbers = {} if finished.policy == TEAM else self.policy.measure(states[finished.target], finished)
+            test = None
             if self.test and (models := Models(self.classes, {name: state.model for name, state in states.items()})):
                 test = self.test(models)
             self.journal.append(Measured(finished.uid, numbers, test), by=self.agenda.labeller.name)
 
-    def _begin_round(self, states: dict[str, State]) -> bool:
-        """The first class in the policy's order that has something to ask gets the round."""
+    def begin_round(self, states: dict[str, State]) -> bool:
+        """The first class in the policy's order with something to ask gets the round, unless shared rows are due."""
+        first = next(iter(states.values()))
+        if shared := shared_round(self.journal.history, self.agenda.seat, first):
+            self.journal.append(planned(TEAM, shared, first), by=self.agenda.labeller.name)
+            return True
         for state in self.policy.turns(list(states.values())):
             if (state.open.any() or state.doubted) and (plan := self.policy.decide(state)):
                 if remark := self.goal.remark(self.journal.history.examples.values()):
@@ -105,7 +116,9 @@ def planned(policy: str, plan: Plan, state: State) -> Planned:
     if model := vars(state).get("model"):  # only if the decision needed one
         summary |= model.summary()
     slots = [_slot(state.pool, request) for request in plan.requests]
-    return Planned(policy, plan.arm, plan.reason, plan.numbers, plan.lag, summary, slots, state.name)
+    return Planned(
+        policy, plan.arm, plan.reason, plan.numbers, plan.lag, summary, slots, state.name, state.seat, plan.again
+    )
 
 
 def _slot(pool: Pool, request: Request) -> Slot:

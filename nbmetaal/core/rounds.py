@@ -9,6 +9,8 @@ from nbmetaal.core.classes import POSITIVE
 from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example
 
+TEAM = "team"  # stands for the policy of a round of shared rows, which no policy decided
+
 
 class Slot(NamedTuple):
     """One task of a round."""
@@ -33,6 +35,8 @@ class Round:
     event: int = 0  # the place of its decision in the order of events
     uid: str = ""  # that event's identity
     lag: int = 0
+    seat: str | None = None  # whose round it is, in a team or on a named sheet
+    again: bool = False  # whether its rows are asked although they have a label
     model: dict[str, Any] = field(default_factory=dict)  # the summary of the model that planned it
     waiting: dict[int, Slot] = field(default_factory=dict)
     responses: list[int] = field(default_factory=list)  # the places of its answers and skips in that order

@@ -13,7 +13,7 @@ from nbmetaal.core.goal import Goal
 from nbmetaal.core.money import Terms, to_units
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.tasks import Kind
-from nbmetaal.core.votes import Example
+from nbmetaal.core.votes import Example, Vote
 from nbmetaal.journal import ClassView
 from nbmetaal.learners import Model, Trainer, Training
 from nbmetaal.pool import Pool
@@ -30,6 +30,8 @@ class State:
         self._view, self._history, self._rule = view, view.history, rule
         self.name, self.classes, self.since = view.name, view.history.classes, view.since
         self.trainer, self.pool, self.target, self.goal = trainer, trainer.pool, trainer.target, goal
+        self.seat = view.seat  # whose round it is, in a team
+        self.own = self.pool.askable if view.own is None else self.pool.askable & view.own  # the rows that are theirs
         self.prices, self.budget = terms
         self.willing = willing  # the kinds of task that the labeller has not turned down
         self.spent = view.history.spent
@@ -48,18 +50,18 @@ class State:
     @cached_property
     def doubted(self) -> list[Example]:
         """Those of them that were given under an earlier description of the class, and can be asked again."""
-        return [example for example in self._view.doubted().values() if example.audit is None]
+        return [example for example in self._view.doubted().values() if example.audit is None and self.own[example.row]]
 
     @cached_property
     def late(self) -> set[int]:
         """The ids of the answers that the last round said not to wait for."""
-        last = self._history.policy_rounds()[-1:]
-        return {place for past in last if past.lag for place in past.responses[max(0, len(past.slots) - past.lag) :]}
+        last = self._history.seats.latest.get(self.seat)
+        return set(last.responses[max(0, len(last.slots) - last.lag) :]) if last and last.lag else set()
 
     @cached_property
     def open(self) -> Bools:
         """For each row, whether it can still be asked."""
-        mask = self.pool.askable.copy()
+        mask = self.own.copy()
         mask[self._view.closed_rows()] = False
         return mask
 
@@ -79,6 +81,10 @@ class State:
         """Positives that have not yet been offered for a near miss."""
         offered = self._history.offered
         return [example for example in self.examples if example.label and example.text not in offered]
+
+    def votes(self, example: Example) -> list[Vote]:
+        """Every vote on an answered row, the earliest first."""
+        return self._history.ballots.votes.get(example.key or "", [])
 
     def rng(self, purpose: str) -> np.random.Generator:
         """The same numbers for the same seed, round and purpose."""

@@ -88,7 +88,7 @@ class Plan:
     """One round: the arm that was pulled, its tasks, and the words and numbers behind the choice.
 
     The next round's model does not wait for this round's last `lag` answers, so it can be
-    fitted while they are given.
+    fitted while they are given. With `again`, its rows are asked although they have a label.
     """
 
     arm: str
@@ -96,6 +96,7 @@ class Plan:
     reason: str = ""
     numbers: dict[str, Any] = field(default_factory=dict)
     lag: int = 0
+    again: bool = False
 
 
 class StaleTaskError(ValueError):

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from nbmetaal.core.classes import Verdicts
 from nbmetaal.core.rounds import Slot
-from nbmetaal.core.votes import Example, Item, Vote
-from nbmetaal.labellers.consensus import label_of
+from nbmetaal.core.votes import Example, Item, Label, Vote
+from nbmetaal.labellers.consensus import ballot_of, is_contested, label_of
+from nbmetaal.labellers.reliability import Ballot, Reliability
 
 
 class Ballots:
@@ -22,6 +23,21 @@ class Ballots:
         self.withdrawn: dict[str, Example] = {}  # items that were cleared, as they were before
         self.paid: dict[str, float] = {}  # what each row that ever had a label cost
         self.wordings: defaultdict[str, list[str | None]] = defaultdict(list)  # each item's earlier texts
+        self._shared: dict[str, Ballot] | None = {}  # None after a vote that may change anyone's reliability
+
+    def shared(self) -> dict[str, Ballot]:
+        """The items that several people have voted on."""
+        if self._shared is None:
+            ballots = ((name, ballot_of(votes)) for name, votes in self.votes.items() if len(votes) > 1)
+            shared = {name: ballot for name, ballot in ballots if len(ballot.words) > 1}
+            self._weigh(shared)
+            self._shared = shared
+        return self._shared
+
+    def weighed(self) -> dict[str, Example]:
+        """`examples`, with each disagreement decided by reliability. That is worked out when it is first needed."""
+        self.shared()
+        return self.examples
 
     def cast(self, name: str, vote: Vote, alone: Example) -> None:
         """Add a vote. `alone` is the example that it would make if it were the item's only one."""
@@ -46,18 +62,20 @@ class Ballots:
 
     def clear(self, name: str) -> None:
         if example := self.examples.pop(name, None):
-            del self.votes[name]
+            self._touch(self.votes.pop(name))
             self.withdrawn[name] = example
             self._put_aside(example)
 
     def supersede(self, name: str) -> None:
         """The item is about to be answered anew, since the classes have changed. Its votes were on another question."""
-        del self.votes[name], self.examples[name]
+        del self.examples[name]
+        self._touch(self.votes.pop(name))
 
     def reword(self, reworded: Callable[[Verdicts], Verdicts]) -> None:
         """Classes go by other names from now on."""
         for votes in self.votes.values():
             votes[:] = [vote._replace(says=reworded(vote.says)) for vote in votes]
+        self._shared = None
         for examples in (self.examples, self.withdrawn):
             examples |= {name: replace(example, says=reworded(example.says)) for name, example in examples.items()}
 
@@ -76,6 +94,7 @@ class Ballots:
             self.set_aside[new] = Slot("label", new, item.row, item.text)
         if old in self.votes:
             self.votes[new] = self.votes.pop(old)
+            self._touch(self.votes[new])
         if old in self.paid:
             self.paid[new] = self.paid.pop(old)
 
@@ -89,7 +108,24 @@ class Ballots:
 
     def _count(self, name: str, vote: Vote, example: Example) -> None:
         self.votes[name].append(vote)
-        says, confidence, (by, _, _, time, seconds) = label_of(self.votes[name])
-        self.examples[name] = replace(
-            example, label=any(says.values()), says=says, confidence=confidence, by=by, time=time, seconds=seconds
-        )
+        self.examples[name] = _labelled(example, label_of(self.votes[name]))
+        self._touch(self.votes[name])
+
+    def _touch(self, votes: list[Vote]) -> None:
+        if len({vote.by for vote in votes if vote.rank == "person"}) > 1:
+            self._shared = None
+
+    def _weigh(self, shared: dict[str, Ballot]) -> None:
+        contested = [(line, name) for line, name in enumerate(shared) if is_contested(shared[name])]
+        if contested:
+            reliability = Reliability(list(shared.values()))
+            for line, name in contested:
+                chances = dict(zip(reliability.classes, reliability.chances[line].tolist(), strict=True))
+                self.examples[name] = _labelled(self.examples[name], label_of(self.votes[name], chances))
+
+
+def _labelled(example: Example, label: Label) -> Example:
+    says, confidence, (by, _, _, time, seconds) = label
+    return replace(
+        example, label=any(says.values()), says=says, confidence=confidence, by=by, time=time, seconds=seconds
+    )

@@ -32,6 +32,8 @@ class Planned:
     model: dict[str, Any]
     slots: list[Slot]
     target: str = POSITIVE
+    seat: str | None = None
+    again: bool = False
 
 
 @dataclass

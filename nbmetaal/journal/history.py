@@ -9,7 +9,7 @@ from typing import Any
 
 from nbmetaal.core.classes import Classes, Verdicts
 from nbmetaal.core.money import Payment, from_units, to_units
-from nbmetaal.core.rounds import Round, Slot
+from nbmetaal.core.rounds import TEAM, Round, Slot
 from nbmetaal.core.samples import Frame, Sample
 from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example, Item, Vote
@@ -17,9 +17,9 @@ from nbmetaal.journal import events
 from nbmetaal.journal.ballots import Ballots
 from nbmetaal.journal.events import Event, live_events
 from nbmetaal.journal.meanings import Meanings, reworded
+from nbmetaal.journal.seats import Seats
 from nbmetaal.journal.store import DAMAGED, SessionFileError
 from nbmetaal.labellers.pace import Pace
-from nbmetaal.labellers.patience import Patience
 from nbmetaal.stored import rebuild
 
 Locate = Callable[[str], int | None]
@@ -42,13 +42,14 @@ class History:
         self.meanings, self.ballots = Meanings(), Ballots()
         self.former_names: set[str] = set()  # of classes that were renamed or merged
         self.passed: set[str] = set()  # answered rows that were skipped when they were asked again
-        self.examples, self.set_aside = self.ballots.examples, self.ballots.set_aside
+        self.set_aside = self.ballots.set_aside
         self.withdrawn, self.paid = self.ballots.withdrawn, self.ballots.paid
         self.given: dict[int, tuple[str, Verdicts]] = {}  # `labels=` as it was passed, by position
         self.offered: set[str] = set()  # texts that were offered for a near miss
         self.payments: list[Payment] = []
         self.spent_units = 0
-        self.pace, self.patience = Pace(), Patience()
+        self.pace, self.seats = Pace(), Seats()
+        self.patience = self.seats.patience[None]
         self.renewed = 0  # the place of the event that last changed the columns or the number of rows
         self._drawn: dict[str, Sample] = {}  # the check rows by key, however and whenever they get their answer
         self._policy_start = 0  # rounds before this one were decided by another policy
@@ -60,6 +61,11 @@ class History:
             raise SessionFileError(f"The session file {DAMAGED}.") from error
 
     @property
+    def examples(self) -> dict[str, Example]:
+        """The items that have a label. Replay itself reads `ballots.examples`, which weighs nothing anew."""
+        return self.ballots.weighed()
+
+    @property
     def spent(self) -> float:
         return from_units(self.spent_units)
 
@@ -68,24 +74,24 @@ class History:
         return self.meanings.classes
 
     @property
-    def open_round(self) -> Round | None:
-        last = self.rounds[-1] if len(self.rounds) > self._policy_start else None
-        return last if last and last.outcome is None and last.target in self.classes.descriptions else None
-
-    @property
     def open_sample(self) -> Sample | None:
         """The sample whose questions are asked: the latest, unless the classes or the columns have changed since."""
         last = self.audits[-1] if self.audits and self.audits[-1].event > self.meanings.changed else None
         return last if last and last.waiting and last.speaks_under(self.settings) else None
 
-    def policy_rounds(self) -> list[Round]:
-        """The present policy's rounds, but for any that a copy of the session left unfinished."""
-        latest = self.open_round
-        return [past for past in self.rounds[self._policy_start :] if past.outcome is not None or past is latest]
+    def open_rounds(self) -> list[Round]:
+        """Those of every seat. Check questions go first."""
+        rounds = [asked for asked in self.seats.unfinished.values() if asked.target in self.classes.descriptions]
+        return [sample, *rounds] if (sample := self.open_sample) else rounds
+
+    def policy_rounds(self, seat: str | None = None) -> list[Round]:
+        """The present policy's rounds: everybody's finished ones, then this seat's open ones."""
+        finished = [past for past in self.rounds[self._policy_start :] if past.outcome is not None]
+        return [past for past in finished + self.seats.open_rounds(seat) if past.policy != TEAM]
 
     def is_settled(self, key: str) -> bool:
         """Whether the row was skipped, or has an answer that needs no repeating."""
-        example = self.examples.get(key)
+        example = self.ballots.examples.get(key)
         return key in self.set_aside or key in self.passed or bool(example and self.meanings.is_current(example))
 
     def trainable(self) -> list[Example]:
@@ -100,8 +106,10 @@ class History:
                 self._vote(event, fact)
             case events.Planned():
                 self.rounds.append(self._begin(Round, len(self.rounds), event, fact))
+                self.seats.begin(self.rounds[-1])
             case events.Measured() if ended := self._asked.get(fact.round):
                 ended.outcome, ended.test = fact.numbers, fact.test
+                self.seats.end(ended)
             case events.Skipped():
                 self._skip(event, fact)
             case events.Ruled():
@@ -128,8 +136,7 @@ class History:
     def _configure(self, changes: dict[str, Any], renamed: dict[str, str]) -> None:
         if "policy" in changes:
             self._policy_start = len(self.rounds)
-        if changes.keys() & {"policy", "prices", "budget"}:
-            self.patience.skips.clear()  # new terms, so every kind of task is offered again
+        self.seats.configure(set(changes))
         if changes.keys() & {"columns", "rows"}:
             self.renewed = len(self.live)
         self.settings = self.settings | changes
@@ -156,7 +163,7 @@ class History:
     def _sample(self, event: Event, drawn: events.Sampled) -> None:
         sample: Sample = self._begin(Sample, len(self.audits), event, drawn.plan)
         sample.chances, sample.frame = drawn.chances, self.frames.get(drawn.frame_name or "")
-        answered = [*self.examples, *self.set_aside]
+        answered = [*self.ballots.examples, *self.set_aside]
         sample.rows, sample.closed = self.settings.get("rows", 0), frozenset(filter(self.is_settled, answered))
         sample.terms = {"columns": self.settings.get("columns")}
         if self.audits:
@@ -208,7 +215,7 @@ class History:
     def _supersede(self, name: str, says: Verdicts) -> Example | None:
         """An answer from before the classes changed gives way to the new one."""
         self.meanings.answered()
-        if (earlier := self.examples.get(name)) is None or self.meanings.is_current(earlier):
+        if (earlier := self.ballots.examples.get(name)) is None or self.meanings.is_current(earlier):
             return None
         self.meanings.compare(earlier, says)
         self.ballots.supersede(name)
@@ -219,7 +226,7 @@ class History:
         kind, asked = fact.item.kind, self._respond(fact)
         example = self._cast(event, fact, asked)
         self._pay(event, kind, fact.source, fact.cost)
-        self.patience.answered(kind)
+        self.seats.patience[asked.seat if asked else None].answered(kind)
         if fact.seconds is not None:
             self.pace.record(event.by, kind, fact.seconds)
         if asked:
@@ -233,14 +240,14 @@ class History:
         asked = self._respond(fact)
         self._pay(event, fact.slot.kind, asked.arm if asked else "skip", fact.cost)
         if not (asked and asked.is_sample):
-            self.patience.skipped(fact.slot.kind)
+            self.seats.patience[asked.seat if asked else None].skipped(fact.slot.kind)
         if fact.slot.kind == "label" and fact.slot.key and not self.is_settled(fact.slot.key):
-            self.passed |= self.examples.keys() & {fact.slot.key}
+            self.passed |= self.ballots.examples.keys() & {fact.slot.key}
         self.ballots.skip(self._located(fact.slot))
 
     def _rule(self, event: Event, ruling: events.Ruled) -> None:
         for name in ruling.items:
-            before = self.examples.get(name)
+            before = self.ballots.examples.get(name)
             if ruling.says is None:
                 self.ballots.clear(name)
             else:
@@ -257,7 +264,7 @@ class History:
         """A text that was withdrawn or reworded is not put before anyone for a near miss."""
         if new and old in self.offered:
             self.offered.add(new)
-        if asked := self.open_round:
+        for asked in self.seats.unfinished.values():
             stale = {place: slot for place, slot in asked.waiting.items() if slot.text and slot.text == old}
             asked.waiting |= {place: slot._replace(text=new) for place, slot in stale.items()}
 

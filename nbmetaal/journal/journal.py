@@ -29,6 +29,7 @@ class Journal:
         self.by_uid = {event.uid: event for event in held}
         self.unsaved: list[Event] = []  # in memory, and gone from the file
         self.arrived: set[str] = set()  # the events that were written elsewhere since it was opened
+        self.written: set[str] = set()  # and those that were written here
         self._file = None if path is None else SessionFile(path)
         self._mark: Mark = None
         self._fault: str | None = None
@@ -54,18 +55,24 @@ class Journal:
             self._apply(new)
         self._mark = mark
 
-    def append(self, *facts: Fact, by: str | None = None) -> None:
-        """Store all of these or none, with whatever the file has lost. `BehindError` if it must catch up first."""
+    def append(self, *facts: Fact, by: str | None = None, joined: Sequence[Event] = ()) -> None:
+        """Store all of these or none, with whatever the file has lost. `BehindError` if it must catch up first.
+
+        `joined` are sorted events of another file, which are stored before them.
+        """
         if self._fault:
             raise SessionFileError(self._fault)
-        clock, now, by = self.events[-1].clock if self.events else 0, time.time(), as_author(by)
+        clock = max((event.clock for event in (*self.events[-1:], *joined[-1:])), default=0)
+        now, by = time.time(), as_author(by)
         rows = [codec.encode(Event(clock + n, os.urandom(8).hex(), now, by, fact)) for n, fact in enumerate(facts, 1)]
         # Decoded again, so that a live session works from exactly what a reopened one would.
         new = [codec.decode(row) for row in rows]
         mark = self._mark
-        if self._file and (rows or self.unsaved):
-            mark = self._file.append([*map(codec.encode, self.unsaved), *rows], mark)
-        self._apply(new)
+        if self._file and (rows or self.unsaved or joined):
+            mark = self._file.append([*map(codec.encode, (*self.unsaved, *joined)), *rows], mark)
+        self.arrived.update(event.uid for event in joined)
+        self.written.update(event.uid for event in new)
+        self._apply([*joined, *new])
         self._mark, self.unsaved = mark, []
 
     def _read(self) -> tuple[list[Event], Mark]:
@@ -109,9 +116,13 @@ class Journal:
 
 def read_history(path: Path) -> History:
     """A session file's history without its table. The file is only read."""
+    return History(read_events(path))
+
+
+def read_events(path: Path) -> list[Event]:
     if not path.is_file():
         raise FileNotFoundError(f"There is no session file at {path}.")
     events, _, _ = SessionFile(path).read()
     if not events:
         raise SessionFileError(f"{path} is empty. Restore a copy of it.")
-    return History(sorted(events))
+    return sorted(events)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
+from nbmetaal.arrays import Bools
 from nbmetaal.core.rounds import Round, Slot
 from nbmetaal.core.samples import Sample
 from nbmetaal.core.votes import Example
@@ -15,8 +16,9 @@ from nbmetaal.journal.history import History
 class ClassView:
     """An example's `label` is whether it is of this class, and one that does not say is left out."""
 
-    def __init__(self, history: History, name: str) -> None:
+    def __init__(self, history: History, name: str, seat: str | None = None, own: Bools | None = None) -> None:
         self.history, self.name = history, name
+        self.seat, self.own = seat, own  # whose view it is, and which rows are theirs to ask
         self.since = history.meanings.of[name].since  # the place of the event that gave it its meaning
 
     @cached_property
@@ -48,7 +50,7 @@ class ClassView:
 
     def rounds(self) -> list[Round]:
         """Those that the present policy decided for this class."""
-        return [past for past in self.history.policy_rounds() if past.target == self.name]
+        return [past for past in self.history.policy_rounds(self.seat) if past.target == self.name]
 
     def samples(self) -> list[Sample]:
         """Those that asked about this class as it is now, in today's columns."""

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from nbmetaal.core.tasks import Answer, Task
 from nbmetaal.journal import Journal
+from nbmetaal.labellers.team import Seat
 from nbmetaal.pool import Pool
 
 
@@ -17,6 +18,9 @@ class Desk(Protocol):
     pool: Pool
     journal: Journal
     settings: Any
+
+    @property
+    def seat(self) -> Seat: ...
 
     def ask(self) -> Task | None: ...
 

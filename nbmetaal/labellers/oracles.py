@@ -31,6 +31,8 @@ def run(desk: Desk, oracle: Oracle, limits: Limits, progress: bool) -> int:
     if require_own := getattr(oracle, "require_own", None):
         require_own(desk.pool)
     by, journal = getattr(oracle, "answers_by", None), desk.journal
+    if by and desk.seat.name:  # it stands in for one member of a team
+        by = f"{desk.seat.name} ({by})"
     told, rounds, spent = 0, 0, journal.history.spent
     total = desk.settings.budget and max(desk.settings.budget, spent)
     shape = "{l_bar}{bar}| {n:.2f} of {total:.2f} [{elapsed}]" if total else "{desc}: {n:.2f} [{elapsed}]"

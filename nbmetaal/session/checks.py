@@ -44,7 +44,8 @@ def begin(loop: Loop, count: int) -> None:
 def ask(loop: Loop) -> Iterator[Task]:
     """The loop's open tasks. Once a check has none left, its estimate is journalled for the dashboard to draw."""
     audits = loop.journal.history.audits
-    if audits and audits[-1].outcome is None and audits[-1] is not loop.agenda.current():
+    is_own = audits and audits[-1].seat == loop.agenda.seat.name
+    if is_own and audits[-1].outcome is None and audits[-1] is not loop.agenda.current():
         estimate: Estimate | Estimates = Estimate()
         with suppress(LearnerError):  # `estimate()` reports it; here it would only block the next question
             estimate = qualities_of(loop).estimate()

@@ -8,6 +8,7 @@ from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example, Item
 from nbmetaal.folding import fold
 from nbmetaal.journal.events import Ruled, Voted
+from nbmetaal.labellers.consensus import ballot_of, is_contested
 from nbmetaal.pool import TextPool
 from nbmetaal.pool.items import checked_row, item_at
 
@@ -19,7 +20,8 @@ def amend_row(loop: Loop, row: object, answer: object, by: str | None) -> bool:
         raise ValueError(f"Row {row} is blank, so it cannot have a label.")
     key, says = pool.key(row), None if answer is None else loop.classes.verdicts(answer)
     if standing := history.examples.get(key):
-        if standing.says == says and history.meanings.is_current(standing):
+        is_open = is_contested(ballot_of(history.ballots.votes[key]))  # a ruling settles that, whichever side it takes
+        if standing.says == says and history.meanings.is_current(standing) and not is_open:
             return False
         loop.journal.append(Ruled([key], says), by=by)
     elif says is not None:

@@ -22,17 +22,20 @@ from nbmetaal.goals.several import Qualities
 from nbmetaal.journal import History
 from nbmetaal.journal.erasure import erased
 from nbmetaal.journal.events import Configured
+from nbmetaal.journal.merging import merge
 from nbmetaal.journal.store import file_bytes
 from nbmetaal.labellers import oracles, sheets
+from nbmetaal.labellers.agreement import Agreement, agreement_of
 from nbmetaal.labellers.labeller import Labeller
 from nbmetaal.labellers.pace import Stopwatch
+from nbmetaal.labellers.team import Seat, require_member
 from nbmetaal.learners import Model, Trainer
 from nbmetaal.policies import Policy
 from nbmetaal.policies.experience import experience_of
 from nbmetaal.pool import TextPool
 from nbmetaal.pool.columns import Columns
 from nbmetaal.pool.search import search
-from nbmetaal.session import checks, corrections, opening, results
+from nbmetaal.session import checks, corrections, opening, opinions, results
 from nbmetaal.session.guard import Guard, open_journal
 from nbmetaal.session.settings import OVERRIDDEN, Settings, allowed_changes
 from nbmetaal.session.undoing import Change, Undoing
@@ -69,6 +72,8 @@ class Session:
         header: True if the file's first row holds the names, False if no row does, or the number of rows above them.
         separator: The character between the file's cells, where it is not recognised.
         by: Who is answering.
+        team: The names of all who label this table, `by` among them. Each is asked different rows.
+        overlap: The share of each one's rows that a colleague answers too; 0.1 unless set.
         allow_change: Which of "target", "text", "features", "table" and "embeddings" may differ from the file's.
     """
 
@@ -97,11 +102,14 @@ class Session:
         header: Header = "auto",
         separator: str | None = None,
         by: str | None = None,
+        team: Collection[str] | None = None,
+        overlap: float | None = None,
         allow_change: str | Collection[str] = (),
     ) -> None:
         passed: dict[str, Any] = {"target": target, "guidelines": guidelines, "budget": budget, "minutes": minutes}
         passed |= {"prices": prices, "policy": policy, "learner": learner, "seed": seed}
-        passed |= {"multilabel": multilabel, "renamed": renamed}
+        passed |= {"multilabel": multilabel, "renamed": renamed, "team": team, "overlap": overlap}
+        require_member(by, team)
         allowed = allowed_changes(allow_change)
         labels = getattr(labels, "to_pandas", lambda: labels)()  # a Polars or Arrow column
         if not isinstance(path, str | os.PathLike | None):
@@ -130,7 +138,7 @@ class Session:
         settings = self.settings
         can_write = isinstance(self.pool, TextPool)
         prices = settings.prices if can_write else replace(settings.prices, generate=None, negate=None)
-        agenda = Agenda(self.journal, self.pool, Labeller(self._by, prices, settings.clock), settings.budget)
+        agenda = Agenda(self.journal, self.pool, Labeller(self._by, prices, settings.clock), settings.budget, self.seat)
         test = self._test.scores if self._test else None
         return Loop(self.journal, agenda, settings.goal, settings.policy, trainers, test)
 
@@ -168,6 +176,11 @@ class Session:
         return self._loop.agenda.terms.prices
 
     @property
+    def seat(self) -> Seat:
+        """This labeller's place in the team, if there is one."""
+        return Seat(self._by if self.settings.team else None, self.settings.team, self.settings.overlap)
+
+    @property
     def reading(self) -> str:
         """How the data was read: its rows, columns and encoding, what was passed over, and answers without a row."""
         with self.lock:
@@ -186,7 +199,7 @@ class Session:
     @property
     def latest_model(self) -> Model | None:
         """The model last fitted for the class that was last asked about. It never waits, so it suits display."""
-        trainers, asked = self._loop.trainers, self.history.open_round
+        trainers, asked = self._loop.trainers, self.history.seats.latest.get(self.seat.name)
         return trainers.get(asked.target if asked else "", next(iter(trainers.values()))).latest
 
     def watch(self, callback: Callable[[], None]) -> Callable[[], None]:
@@ -321,6 +334,32 @@ class Session:
         They are paid labels, drawn with known probabilities and kept out of training. Checks add up.
         """
         self._guard.change(lambda: checks.begin(self._loop, n))
+
+    # Several opinions
+
+    def vote(self, row: int, answer: Labelled, *, by: str | None = None) -> bool:
+        """Give one opinion on a row, and return whether that changed anything. It replaces that labeller's last."""
+        return self._guard.change(lambda: opinions.vote(self._loop, row, answer, by or self._by))
+
+    def votes(self) -> pd.DataFrame:
+        """One line for each standing vote: `row`, `text`, `label`, `by`, `rank`, `time` and `seconds`."""
+        with self._guard.reading():
+            return opinions.votes_table(self.history)
+
+    def conflicts(self) -> pd.DataFrame:
+        """The rows on which people disagree, the least certain first, with their `votes`. `amend` settles one."""
+        with self._guard.reading():
+            return opinions.conflicts_table(self.history)
+
+    def agreement(self) -> Agreement:
+        """How far people agree on the rows that they share, and each one's reliability for each class."""
+        with self._guard.reading():
+            return agreement_of(list(self.history.ballots.shared().values()), self.history.classes.names)
+
+    def merge(self, *paths: FilePath) -> int:
+        """Take the answers of other session files about the same target, and return how many were new."""
+        files = [_resolved(path) for path in paths]
+        return self._guard.change(lambda: merge(self.journal, files, self.pool.locate, self._by))
 
     # Results
 

@@ -16,6 +16,7 @@ from nbmetaal.core.tasks import Prices
 from nbmetaal.goals.best import BestClassifier
 from nbmetaal.journal import History
 from nbmetaal.journal.events import Configured
+from nbmetaal.labellers.team import OVERLAP, as_names, as_overlap
 from nbmetaal.learners import Classifier, Default, Learner
 from nbmetaal.policies import Auto, Policy
 from nbmetaal.session.reclassing import in_their_places, match_classes
@@ -34,6 +35,8 @@ class Settings:
     learner: Learner = dataclasses.field(default_factory=Default)
     seed: int = 0
     goal: Goal = dataclasses.field(default_factory=BestClassifier)
+    team: tuple[str, ...] = ()
+    overlap: float = OVERLAP
 
     def __post_init__(self) -> None:
         expected = {
@@ -51,6 +54,8 @@ class Settings:
             raise ValueError(f"seed= takes a whole number, zero or more; got {self.seed!r}.")
         object.__setattr__(self, "target", as_target(self.target))
         object.__setattr__(self, "seed", int(self.seed))
+        object.__setattr__(self, "team", as_names("team", self.team))
+        object.__setattr__(self, "overlap", as_overlap(self.overlap))
         object.__setattr__(self, "budget", None if self.budget in (None, math.inf) else float(self.budget or 0))
         if not isinstance(self.learner, Learner):
             object.__setattr__(self, "learner", Classifier(self.learner))

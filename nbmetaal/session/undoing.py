@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal, NamedTuple
@@ -46,23 +47,31 @@ class Undoing:
     def _take_back(self, event: Event | None) -> bool:
         if event is None:
             return False
-        later = list(takewhile(lambda other: other is not event, reversed(self.journal.history.live)))
+        later = list(takewhile(lambda other: other is not event, self._latest_first()))
         # The rounds since then go with it, unless a colleague has answered in them.
         in_use = any(isinstance(other.fact, CHANGES) for other in later)
         derived = [other.uid for other in later if isinstance(other.fact, DERIVED) and not in_use]
         self.journal.append(Undone([event.uid, *derived]), by=self.by)
         return True
 
+    def _latest_first(self) -> Iterator[Event]:
+        """In a team each has rounds of their own, so nothing that a colleague ever did is in the way."""
+        journal = self.journal
+        events = reversed(journal.history.live)
+        if journal.history.settings.get("team"):
+            return (event for event in events if event.by == self.by or event.uid in journal.written)
+        return events
+
     def _is_own(self, event: Event) -> bool:
         return event.by == self.by or event.uid not in self.journal.arrived
 
     def _last_change(self) -> Event | None:
-        changes = (event for event in reversed(self.journal.history.live) if isinstance(event.fact, CHANGES))
+        changes = (event for event in self._latest_first() if isinstance(event.fact, CHANGES))
         return next(filter(self._is_own, changes), None)
 
     def _last_undo(self) -> Event | None:
         """The last undo of a change, if nothing has happened since but planning and redoing."""
-        for event in reversed(self.journal.history.live):
+        for event in self._latest_first():
             if isinstance(event.fact, Undone):
                 taken = self._taken_by(event)
                 if taken and isinstance(taken.fact, CHANGES) and self._is_own(event):

@@ -107,8 +107,7 @@ def question(session: Session, task: Task | None, items: Items) -> Json:
 
 
 def round_of(session: Session, task: Task) -> Round:
-    sample = session.history.open_sample
-    return sample if sample and sample.uid == task.origin else session.history.rounds[-1]
+    return next(asked for asked in session.history.open_rounds() if asked.uid == task.origin)
 
 
 def _plain_reason(task: Task) -> str:

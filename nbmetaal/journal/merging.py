@@ -1,0 +1,85 @@
+"""Joining another session file: the union of the events, under this session's own settings."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from nbmetaal.folding import fold
+from nbmetaal.journal.events import Configured, Event, Voted
+from nbmetaal.journal.history import History, Locate
+from nbmetaal.journal.journal import Journal, read_events
+
+# What the answers in two files must have in common to mean the same, and how a refusal names each.
+SUBJECT = {
+    "target": "another target",
+    "multilabel": "another multilabel=",
+    "input": "other input",
+    "columns": "other columns",
+}
+
+
+def merge(journal: Journal, paths: Sequence[Path], locate: Locate, by: str | None) -> int:
+    """Take all that the files have or nothing, and return the number of answers that were new. They are only read."""
+    found: dict[str, Event] = {}
+    for path in paths:
+        events = read_events(path)
+        if unknown := {event.uid: event for event in events if event.uid not in journal.by_uid}:
+            _require_same_subject(journal.history, History(events, locate), path)
+        found = unknown | found
+    if not (new := sorted(found.values())):
+        return 0
+    ours, joined = journal.history.settings, History(sorted(journal.events + new))
+    restored = {name: ours[name] for name, value in joined.settings.items() if ours.get(name, value) != value}
+    answers = [event for event in joined.live if event.uid in found and isinstance(event.fact, Voted)]
+    _warn_of_namesakes(journal.history, answers)
+    journal.append(*([Configured(restored)] if restored else []), by=by, joined=new)
+    return len(answers)
+
+
+def _warn_of_namesakes(ours: History, answers: list[Event]) -> None:
+    """Two people with no name pass for one who changed their mind, and so would show no conflict."""
+    unnamed = [event.fact for event in answers if event.by is None and isinstance(event.fact, Voted)]
+    differing = {
+        theirs.item.key
+        for theirs in unnamed
+        for own in ours.ballots.votes.get(theirs.item.key or "", ())
+        if own.by is None and own.says != theirs.says
+    }
+    if differing:
+        warnings.warn(
+            f"{len(differing):,} rows have different answers in the two files, both without a name. They count as one "
+            "person's, and only the later stands. For them to be two votes, each must open their session with by=.",
+            stacklevel=6,
+        )
+
+
+def _require_same_subject(ours: History, theirs: History, path: Path) -> None:
+    for name, what in SUBJECT.items():
+        own, other = ours.settings.get(name), theirs.settings.get(name)
+        if _meaning(own) != _meaning(other):
+            raise ValueError(
+                f"{path} has {what}: {_shown(other)!r}, where this session has {_shown(own)!r}. Nothing was merged. "
+                "If they mean the same, first open that file as this one is opened, with allow_change=."
+            )
+    rows = [example.row for example in theirs.examples.values() if example.key]
+    if 2 * rows.count(None) > len(rows):
+        raise ValueError(
+            f"{path} seems to belong to another table: this one lacks {rows.count(None):,} of its {len(rows):,} "
+            "answered rows. Nothing was merged. Open this session on a table that holds them."
+        )
+    if theirs.spent and ours.settings["clock"] != theirs.settings["clock"]:
+        raise ValueError(f"Of {path} and this session, one counts minutes and the other money. Nothing was merged.")
+
+
+def _meaning(setting: Any) -> Any:
+    """Without letter case, spacing or the order of classes."""
+    if isinstance(setting, dict):
+        return {name: _meaning(value) for name, value in setting.items()}
+    return fold(str(setting or ""))
+
+
+def _shown(setting: Any) -> Any:
+    return setting.get("mapping", setting) if isinstance(setting, dict) else setting

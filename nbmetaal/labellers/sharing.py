@@ -1,0 +1,80 @@
+"""The rows that more than one member of a team answers, so that their agreement can be measured."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+
+from nbmetaal.arrays import Ints
+from nbmetaal.core.rounds import TEAM, Round
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import Plan, Request
+from nbmetaal.journal import History
+from nbmetaal.labellers.team import Seat
+from nbmetaal.learners import Trainer
+
+AHEAD = 5  # shared rows are owed this many answers early, so that an overlap of 1 leaves room for no others
+STRIDE = (5**0.5 - 1) / 2  # steps of the golden ratio cover a range evenly, however few are taken
+MATCHES = 5000  # the steps that are taken for each description
+REASON = "A colleague answers this row too, so that your agreement can be measured."
+
+
+def shared_round(history: History, seat: Seat, state: State) -> Plan | None:
+    """The shared rows that this member owes, if any.
+
+    They are rows that colleagues were asked. While the file shows none, as when each member has a file of
+    their own, they are the first of a list that is the same for all.
+    """
+    if not (seat.overlap and seat.name in seat.team and len(seat.team) > 1 and state.allows("label")):
+        return None
+    mine = _rows_of(history, (past for past in history.rounds if past.seat == seat.name))
+    others = [past for past in history.rounds if past.seat not in (None, seat.name)]
+    quota = int(seat.overlap * (len(mine) + AHEAD))
+    if theirs := _rows_of(history, others):
+        shared = _rows_of(history, (past for past in others if past.policy == TEAM))
+        candidates = sorted(theirs - mine, key=lambda row: (row not in shared, state.pool.key(row)))
+        owed = max(0, quota - len(mine & theirs))
+    else:
+        common = _common_list(state.trainer, tuple(sorted(state.classes.descriptions.values())))[:quota].tolist()
+        candidates, owed = [row for row in common if row not in mine], quota
+    checks = {slot.row for sample in history.audits for slot in sample.slots}
+    askable = (row for row in candidates if row not in checks and _takes_vote(history, state.pool.key(row), seat))
+    requests = tuple(Request("label", row) for row in islice(askable, int(min(owed, state.affordable("label")))))
+    return Plan("Shared", requests, REASON, lag=1, again=True) if requests else None
+
+
+def _rows_of(history: History, rounds: Iterable[Round]) -> set[int]:
+    """The rows that these rounds have asked or still will."""
+    return {
+        slot.row
+        for past in rounds
+        for place, slot in enumerate(past.slots)
+        if slot.kind == "label" and slot.row is not None
+        if place not in past.waiting or past.uid in history.seats.unfinished
+    }
+
+
+def _takes_vote(history: History, key: str, seat: Seat) -> bool:
+    votes = history.ballots.votes.get(key, ())
+    return key not in history.set_aside and all(vote.rank == "person" and vote.by != seat.name for vote in votes)
+
+
+def _common_list(trainer: Trainer, descriptions: tuple[str, ...]) -> Ints:
+    """It depends on no answer, no seed and no order of the table.
+
+    Rows at random would hold too few positives. So they are ranked by likeness to a description, and as many
+    are taken from the first ten as from the next ninety, the next nine hundred, and so on.
+    """
+
+    def ranked(_: object) -> Ints:
+        by_key = np.flatnonzero(trainer.pool.askable)
+        by_key = by_key[np.argsort(trainer.pool.keys[by_key])]
+        ranks = (len(by_key) ** (np.arange(MATCHES) * STRIDE % 1)).astype(int) - 1
+        found = (trainer.learner.likeness(trainer.pool, text) for text in descriptions if text.strip())
+        matches = [by_key[np.argsort(-each[by_key], kind="stable")[ranks]] for each in found if each is not None]
+        rows = np.concatenate([np.array(matches, dtype=int).T.ravel(), by_key])
+        return rows[np.sort(np.unique(rows, return_index=True)[1])]
+
+    return trainer.pool.cached(("common list", repr(trainer.learner), descriptions), ranked)
