@@ -10,12 +10,16 @@ from nbmetaal import learners, policies, primitives, strategies
 from nbmetaal.core.state import State
 from nbmetaal.core.tasks import SKIP, Plan, Prices, Request, StaleTaskError, Task
 from nbmetaal.journal import SessionFileError, recover
+from nbmetaal.labellers.assistant import Assistant
+from nbmetaal.labellers.chat import Chat
 from nbmetaal.pool import Pool, prepare
 from nbmetaal.session import Session, SessionClosedError
 
 __version__ = version("nbmetaal")
 __all__ = [
     "SKIP",
+    "Assistant",
+    "Chat",
     "Plan",
     "Pool",
     "Prices",

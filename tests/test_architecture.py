@@ -20,7 +20,7 @@ LAYERS = [
     ["labellers.desk", "labellers.cells", "core.loop"],
     ["core.agenda"],
     ["policies"],
-    ["primitives", "labellers.sharing"],
+    ["primitives"],
     ["strategies"],
     ["core.state"],
     ["learners"],

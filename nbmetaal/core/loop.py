@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nbmetaal.arrays import Bools
 from nbmetaal.core.agenda import Agenda
 from nbmetaal.core.classes import Classes, as_text
 from nbmetaal.core.goal import Goal
-from nbmetaal.core.rounds import TEAM, Slot
+from nbmetaal.core.rounds import DUTY, Slot
 from nbmetaal.core.state import State
 from nbmetaal.core.tasks import SKIP, Answer, Kind, Plan, Request, Task
 from nbmetaal.core.votes import Item
 from nbmetaal.journal import ClassView, Journal
 from nbmetaal.journal.events import Measured, Planned, Skipped, Voted
-from nbmetaal.labellers.sharing import shared_round
 from nbmetaal.learners import Trainer
 from nbmetaal.learners.several import Models
 from nbmetaal.policies import Policy
@@ -33,6 +32,7 @@ class Loop:
     goal: Goal
     policy: Policy
     trainers: Mapping[str, Trainer]  # one for each class
+    duties: Sequence[Callable[[State], Plan | None]] = ()  # each plans the rounds that are owed whatever the policy
     test: Callable[[Models], dict[str, float]] | None = None  # scores on the user's test set, which no policy sees
 
     @property
@@ -43,8 +43,8 @@ class Loop:
     def classes(self) -> Classes:
         return self.journal.history.classes
 
-    def states(self, willing: set[Kind] | None = None, own: Bools | None = None) -> dict[str, State]:
-        """What a policy may know of each class. It may ask only the `own` rows, if those are named."""
+    def states(self, willing: set[Kind] | None = None, own: Bools | bool = True) -> dict[str, State]:
+        """What a policy may know of each class. It may ask only the `own` rows."""
         history, terms, seat = self.journal.history, self.agenda.terms, self.agenda.seat.name
         willing = willing or history.seats.patience[seat].willing()
         return {
@@ -58,7 +58,7 @@ class Loop:
             states = self.states(own=self.agenda.own_rows())
             self.end_rounds(states)
             if not self.begin_round(states):
-                # When nothing else can be, labels are asked of one who skips them, and so are rows that are on a sheet.
+                # When nothing else can be, labels are asked of one who skips them, and so are rows on a sheet.
                 self.begin_round(self.states({"label"}, self.agenda.seat.holds(self.pool.keys)))
         return self.agenda.tasks()
 
@@ -84,40 +84,40 @@ class Loop:
         for finished in self.agenda.rounds():
             if finished.is_sample or next(self.agenda.tasks(finished), None):
                 continue
-            numbers = {} if finished.policy == TEAM else self.policy.measure(states[finished.target], finished)
+            numbers = {} if finished.policy == DUTY else self.policy.measure(states[finished.target], finished)
             test = None
             if self.test and (models := Models(self.classes, {name: state.model for name, state in states.items()})):
                 test = self.test(models)
             self.journal.append(Measured(finished.uid, numbers, test), by=self.agenda.labeller.name)
 
     def begin_round(self, states: dict[str, State]) -> bool:
-        """The first class in the policy's order with something to ask gets the round, unless shared rows are due."""
-        first = next(iter(states.values()))
-        if shared := shared_round(self.journal.history, self.agenda.seat, first):
-            self.journal.append(planned(TEAM, shared, first), by=self.agenda.labeller.name)
-            return True
+        """A duty comes first. Else the first class in the policy's order with something to ask gets the round."""
+        for duty in self.duties:
+            for state in states.values():
+                if plan := duty(state):
+                    return self._begin(DUTY, plan, state)
         for state in self.policy.turns(list(states.values())):
-            if (state.open.any() or state.doubted) and (plan := self.policy.decide(state)):
-                if remark := self.goal.remark(self.journal.history.examples.values()):
-                    plan = replace(plan, reason=f"{remark} {plan.reason}".strip())
-                self.journal.append(planned(name_of(self.policy), plan, state), by=self.agenda.labeller.name)
-                if not self.agenda.current():
-                    raise ValueError(f"{name_of(self.policy)} planned a round with no open and affordable task.")
-                return True
+            if state.open.any() and (plan := self.policy.decide(state)):
+                reason = f"{self.goal.remark(state.examples)} {plan.reason}".strip()
+                return self._begin(name_of(self.policy), replace(plan, reason=reason), state)
         return False
+
+    def _begin(self, policy: str, plan: Plan, state: State) -> bool:
+        self.journal.append(planned(policy, plan, state), by=self.agenda.labeller.name)
+        if not any(self.agenda.tasks(self.journal.history.rounds[-1])):
+            raise ValueError(f"{policy} planned a round with no open and affordable task.")
+        return True
 
 
 def planned(policy: str, plan: Plan, state: State) -> Planned:
     """A plan as the journal keeps it, with a summary of the model that it was made with."""
     if not plan.requests:
         raise ValueError(f"{policy} planned a round with no tasks. Return None to finish.")
-    labels = state.training.labels
-    summary = {"positives": labels.sum(), "negatives": (~labels).sum(), "assumed": len(state.training.assumed)}
-    if model := vars(state).get("model"):  # only if the decision needed one
-        summary |= model.summary()
-    slots = [_slot(state.pool, request) for request in plan.requests]
+    model = vars(state).get("model")  # only if the decision needed one
+    summary = state.training.sizes() | (model.summary() if model else {})
+    slots, view = [_slot(state.pool, request) for request in plan.requests], state.view
     return Planned(
-        policy, plan.arm, plan.reason, plan.numbers, plan.lag, summary, slots, state.name, state.seat, plan.again
+        policy, plan.arm, plan.reason, plan.numbers, plan.lag, summary, slots, view.name, view.seat, plan.again
     )
 
 

@@ -9,7 +9,7 @@ from nbmetaal.core.classes import POSITIVE
 from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example
 
-TEAM = "team"  # stands for the policy of a round of shared rows, which no policy decided
+DUTY = "duty"  # stands for the policy of a round that was owed whatever the policy, such as a team's shared rows
 
 
 class Slot(NamedTuple):

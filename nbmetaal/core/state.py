@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +14,7 @@ from nbmetaal.core.goal import Goal
 from nbmetaal.core.money import Terms, to_units
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.tasks import Kind
-from nbmetaal.core.votes import Example, Vote
+from nbmetaal.core.votes import Example
 from nbmetaal.journal import ClassView
 from nbmetaal.learners import Model, Trainer, Training
 from nbmetaal.pool import Pool
@@ -27,11 +28,8 @@ class State:
     def __init__(
         self, view: ClassView, trainer: Trainer, rule: TrainingRule, goal: Goal, terms: Terms, willing: set[Kind]
     ) -> None:
-        self._view, self._history, self._rule = view, view.history, rule
-        self.name, self.classes, self.since = view.name, view.history.classes, view.since
+        self.view, self._history, self._rule = view, view.history, rule
         self.trainer, self.pool, self.target, self.goal = trainer, trainer.pool, trainer.target, goal
-        self.seat = view.seat  # whose round it is, in a team
-        self.own = self.pool.askable if view.own is None else self.pool.askable & view.own  # the rows that are theirs
         self.prices, self.budget = terms
         self.willing = willing  # the kinds of task that the labeller has not turned down
         self.spent = view.history.spent
@@ -40,36 +38,25 @@ class State:
     @cached_property
     def rounds(self) -> list[Round]:
         """The rounds that the present policy has decided for this class."""
-        return self._view.rounds()
+        return self.view.rounds()
 
     @cached_property
     def examples(self) -> list[Example]:
         """The standing answers that may be trained on."""
-        return self._view.trainable()
-
-    @cached_property
-    def doubted(self) -> list[Example]:
-        """Those of them that were given under an earlier description of the class, and can be asked again."""
-        return [example for example in self._view.doubted().values() if example.audit is None and self.own[example.row]]
-
-    @cached_property
-    def late(self) -> set[int]:
-        """The ids of the answers that the last round said not to wait for."""
-        last = self._history.seats.latest.get(self.seat)
-        return set(last.responses[max(0, len(last.slots) - last.lag) :]) if last and last.lag else set()
+        return self.view.trainable()
 
     @cached_property
     def open(self) -> Bools:
         """For each row, whether it can still be asked."""
-        mask = self.own.copy()
-        mask[self._view.closed_rows()] = False
+        mask = self.pool.askable & self.view.own
+        mask[self.view.closed_rows()] = False
         return mask
 
     @cached_property
     def training(self) -> Training:
-        """What the policy trains on, less the late answers."""
-        examples = [example for example in self.examples if example.id not in self.late]
-        return self._rule(examples, self.pool, self.trainer.seed)
+        """What the policy trains on, less the answers that the last round said not to wait for."""
+        examples, advice = self.view.timely(self.examples), self.view.timely_advice()
+        return replace(self._rule(examples, self.pool, self.trainer.seed), advice=advice)
 
     @cached_property
     def model(self) -> Model | None:
@@ -81,10 +68,6 @@ class State:
         """Positives that have not yet been offered for a near miss."""
         offered = self._history.offered
         return [example for example in self.examples if example.label and example.text not in offered]
-
-    def votes(self, example: Example) -> list[Vote]:
-        """Every vote on an answered row, the earliest first."""
-        return self._history.ballots.votes.get(example.key or "", [])
 
     def rng(self, purpose: str) -> np.random.Generator:
         """The same numbers for the same seed, round and purpose."""

@@ -9,8 +9,8 @@ from nbmetaal.core.classes import Verdicts
 from nbmetaal.core.tasks import Kind
 
 # A vote of a later rank outranks any number of an earlier one. "known" is `labels=`, and "ruling" is `amend`.
-Rank = Literal["assistant", "known", "person", "ruling"]
-RANKS: Final[tuple[Rank, ...]] = ("assistant", "known", "person", "ruling")
+Rank = Literal["known", "person", "ruling"]
+RANKS: Final[tuple[Rank, ...]] = ("known", "person", "ruling")
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from typing import Any
 import joblib
 import pandas as pd
 from threadpoolctl import ThreadpoolController
-from tqdm.auto import tqdm
 
 from nbmetaal.experiments.grids import Cell, Experiment
 from nbmetaal.experiments.results import Results, package_hash, provenance, versions
+from nbmetaal.pool.base import progress_bar
 
 Job = Callable[[Cell], str]
 Run = dict[str, Any]  # a cell, its rows, and the CPU seconds that they took
@@ -46,7 +46,7 @@ def run_experiment(
     done = {path.stem: json.loads(path.read_bytes()) for path in folder.glob("*.json")} if folder else {}
     waiting = [cell for cell in experiment.cells if _key(cell) not in done]
     total = len(experiment.cells)
-    bar = tqdm(desc=experiment.name, total=total, initial=total - len(waiting), unit="run", disable=not progress)
+    bar = progress_bar(desc=experiment.name, total=total, initial=total - len(waiting), unit="run", disable=not progress)
     job = partial(_run_cell, experiment.run, experiment.settings)
     with bar, closing(_on_cluster(job, waiting, dask) if dask else _on_cores(job, waiting, workers)) as arriving:
         for text in arriving:

@@ -31,7 +31,7 @@ class Quality:
         self._trainer, self._rule, self._pool = trainer, rule, trainer.pool
         self._doubted = view.doubted()  # these mark their rows in the export, but are no evidence
         self._examples = {item: example for item, example in view.examples.items() if item not in self._doubted}
-        self._trainable, self._samples = view.trainable(), view.samples()
+        self._trainable, self._samples, self._advice = view.trainable(), view.samples(), view.advice()
         self._set_aside, self._renewed = dict(view.history.set_aside), max(view.history.renewed, view.since)
         self._checks_given = len(view.history.examples) - len(view.history.trainable())
 
@@ -43,7 +43,11 @@ class Quality:
         return refits.flags_of(self._trainer, self._training(self._trainable))
 
     def _training(self, examples: list[Example]) -> Training:
-        return self._rule(examples, self._pool, self._trainer.seed)
+        return replace(self._rule(examples, self._pool, self._trainer.seed), advice=self._advice)
+
+    def kept_advice(self) -> list[Example]:
+        """The assistants' answers that the model learns from."""
+        return self._trainer.weigher.kept(self._training(self._trainable))
 
     # The rows and the samples, as arrays
 

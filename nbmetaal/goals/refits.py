@@ -29,7 +29,7 @@ def flags_of(trainer: Trainer, training: Training) -> Flags:
 
 def _refitted(trainer: Trainer, training: Training, model: Model) -> Flags:
     pool, own = trainer.pool, model.predictions(trainer.pool)
-    trained = training.rows if model.trained is None else model.trained
+    trained = trainer.weigher.settled(training).rows if model.trained is None else model.trained
     trained = trained[pool.copies[trained] == 1]  # a repeated row will recur in new data too
     chosen = [example.row for example in training.inside if example.round is not None]
     strict, lenient = model.scores.copy(), model.scores.copy()

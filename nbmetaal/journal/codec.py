@@ -22,6 +22,7 @@ _TYPES: dict[str, type[Fact]] = {
     "sample": events.Sampled,
     "outcome": events.Measured,
     "vote": events.Voted,
+    "advice": events.Advised,
     "skip": events.Skipped,
     "ruling": events.Ruled,
     "known": events.Imported,

@@ -34,7 +34,7 @@ def _gone(history: History) -> Wordings:
 
 def _fact(fact: Fact, gone: Wordings, history: History) -> Fact:
     match fact:
-        case events.Voted():
+        case events.Voted() | events.Advised():
             return replace(fact, item=_item(fact.item, gone))
         case events.Imported():
             return replace(fact, votes=[replace(vote, item=_item(vote.item, gone)) for vote in fact.votes])

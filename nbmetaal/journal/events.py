@@ -76,6 +76,15 @@ class Voted:
 
 
 @dataclass
+class Advised:
+    """An assistant's reply, which was paid for apart from the budget. One that held no answer says nothing."""
+
+    item: Item
+    says: Verdicts
+    cost: float = 0.0
+
+
+@dataclass
 class Skipped:
     """A task was passed over. That costs only where time is what is spent."""
 
@@ -117,7 +126,7 @@ class Undone:
     events: list[str]
 
 
-Fact = Configured | Planned | Framed | Sampled | Measured | Voted | Skipped | Ruled | Imported | Rematched | Undone
+Fact = Voted | Skipped | Ruled | Sampled | Configured | Planned | Framed | Measured | Advised | Imported | Rematched | Undone
 CHANGES = (Voted, Skipped, Ruled, Sampled)  # what undo takes back
 DERIVED = (Planned, Measured)  # what goes with a change, because it was worked out afterwards
 

@@ -9,11 +9,12 @@ from typing import Any
 
 from nbmetaal.core.classes import Classes, Verdicts
 from nbmetaal.core.money import Payment, from_units, to_units
-from nbmetaal.core.rounds import TEAM, Round, Slot
+from nbmetaal.core.rounds import DUTY, Round, Slot
 from nbmetaal.core.samples import Frame, Sample
 from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example, Item, Vote
 from nbmetaal.journal import events
+from nbmetaal.journal.advice import ASSISTANT, Advice
 from nbmetaal.journal.ballots import Ballots
 from nbmetaal.journal.events import Event, live_events
 from nbmetaal.journal.meanings import Meanings, reworded
@@ -39,7 +40,7 @@ class History:
         self.rounds: list[Round] = []
         self.audits: list[Sample] = []
         self.frames: dict[str, Frame] = {}
-        self.meanings, self.ballots = Meanings(), Ballots()
+        self.meanings, self.ballots, self.advice = Meanings(), Ballots(), Advice()
         self.former_names: set[str] = set()  # of classes that were renamed or merged
         self.passed: set[str] = set()  # answered rows that were skipped when they were asked again
         self.set_aside = self.ballots.set_aside
@@ -49,7 +50,6 @@ class History:
         self.payments: list[Payment] = []
         self.spent_units = 0
         self.pace, self.seats = Pace(), Seats()
-        self.patience = self.seats.patience[None]
         self.renewed = 0  # the place of the event that last changed the columns or the number of rows
         self._drawn: dict[str, Sample] = {}  # the check rows by key, however and whenever they get their answer
         self._policy_start = 0  # rounds before this one were decided by another policy
@@ -87,7 +87,7 @@ class History:
     def policy_rounds(self, seat: str | None = None) -> list[Round]:
         """The present policy's rounds: everybody's finished ones, then this seat's open ones."""
         finished = [past for past in self.rounds[self._policy_start :] if past.outcome is not None]
-        return [past for past in finished + self.seats.open_rounds(seat) if past.policy != TEAM]
+        return [past for past in finished + self.seats.open_rounds(seat) if past.policy != DUTY]
 
     def is_settled(self, key: str) -> bool:
         """Whether the row was skipped, or has an answer that needs no repeating."""
@@ -110,6 +110,8 @@ class History:
             case events.Measured() if ended := self._asked.get(fact.round):
                 ended.outcome, ended.test = fact.numbers, fact.test
                 self.seats.end(ended)
+            case events.Advised():
+                self.advice.add(fact.item.key or event.uid, self._example(event, fact, ASSISTANT))
             case events.Skipped():
                 self._skip(event, fact)
             case events.Ruled():
@@ -149,6 +151,7 @@ class History:
     def _rename(self, renamed: dict[str, str]) -> None:
         reword = partial(reworded, before=self.classes, renamed=renamed)
         self.ballots.reword(reword)
+        self.advice.reword(reword)
         self.given = {row: (key, reword(says)) for row, (key, says) in self.given.items()}
         self.former_names |= renamed.keys()
         for past in self.rounds:
@@ -199,15 +202,17 @@ class History:
             sample if sample and sample.event > self.meanings.changed and sample.speaks_under(self.settings) else None
         )
 
+    def _example(self, event: Event, fact: events.Voted | events.Advised, source: str, **more: Any) -> Example:
+        item, says = fact.item, fact.says
+        known = len(self.live), item.kind, any(says.values()), item.text, item.key, self._row(item), source, fact.cost
+        return Example(*known, item.values, original=item.original, time=event.time, by=event.by, says=says, **more)
+
     def _cast(self, event: Event, fact: events.Voted, asked: Round | None) -> Example:
         item, says = fact.item, fact.says
         in_round = asked.number if asked and not asked.is_sample else None
         sample = asked or self._drawn_for(item.key)
         in_sample = sample.number if sample and sample.is_sample else None
-        example = Example(
-            len(self.live), item.kind, any(says.values()), item.text, item.key, self._row(item), fact.source,
-            fact.cost, item.values, in_round, in_sample, item.original, False, event.time, fact.seconds, event.by, says,
-        )  # fmt: skip
+        example = self._example(event, fact, fact.source, round=in_round, audit=in_sample, seconds=fact.seconds)
         self._supersede(item.key or "", says)
         self.ballots.cast(item.key or event.uid, Vote(event.by, says, fact.rank, event.time, fact.seconds), example)
         return example
@@ -272,6 +277,7 @@ class History:
         moved = {old: replace(item, row=self._row(item)) for old, item in rows.items()}
         for old, item in moved.items():
             self.ballots.move(old, item)
+        self.advice.move(moved)
         slots: dict[str | None, Slot] = {old: Slot("label", new.key, new.row, new.text) for old, new in moved.items()}
         for audit in self.audits:
             audit.slots = [slots.get(slot.key, slot) for slot in audit.slots]

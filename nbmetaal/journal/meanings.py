@@ -36,9 +36,10 @@ class Meaning:
     description: str
     since: int  # the place of the event that gave the class this meaning
     sides: dict[bool, Side] = field(default_factory=lambda: {True: Side(), False: Side()})
+    former: str = ""  # the description before the last change
 
     def redefine(self, place: int) -> None:
-        self.since = place
+        self.since, self.former = place, self.description
         for side in self.sides.values():
             side.doubted_before, side.changes = place, []
 

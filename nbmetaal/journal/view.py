@@ -16,10 +16,11 @@ from nbmetaal.journal.history import History
 class ClassView:
     """An example's `label` is whether it is of this class, and one that does not say is left out."""
 
-    def __init__(self, history: History, name: str, seat: str | None = None, own: Bools | None = None) -> None:
+    def __init__(self, history: History, name: str, seat: str | None = None, own: Bools | bool = True) -> None:
         self.history, self.name = history, name
         self.seat, self.own = seat, own  # whose view it is, and which rows are theirs to ask
         self.since = history.meanings.of[name].since  # the place of the event that gave it its meaning
+        self.former = history.meanings.of[name].former
 
     @cached_property
     def examples(self) -> dict[str, Example]:
@@ -27,6 +28,24 @@ class ClassView:
 
     def trainable(self) -> list[Example]:
         return self._all_seen(self.history.trainable())
+
+    def timely(self, examples: list[Example]) -> list[Example]:
+        """Without the last few answers of this seat's last round, which the next model does not wait for."""
+        last = self.history.seats.latest.get(self.seat)
+        late = set(last.responses[max(0, len(last.slots) - last.lag) :]) if last and last.lag else set()
+        return [example for example in examples if example.id not in late]
+
+    def timely_advice(self) -> list[Example]:
+        """What had come by the last answer that the next model waits for."""
+        last = self.history.seats.latest.get(self.seat)
+        awaited = last.responses[: len(last.slots) - last.lag] if last and last.lag else []
+        return [reply for reply in self.advice() if not awaited or reply.id < awaited[-1]]
+
+    def advice(self) -> list[Example]:
+        """Assistants' answers, but for those on rows that a person has set aside or under an earlier description."""
+        history = self.history
+        given = (reply for reply in history.advice.answers().values() if reply.key not in history.set_aside)
+        return self._all_seen(reply for reply in given if reply.id > self.since)
 
     def positives(self) -> list[Example]:
         """Of `trainable`, but quick enough to ask of every class."""
@@ -40,6 +59,9 @@ class ClassView:
         on_rows = {key: example for key, example in self.examples.items() if example.row is not None}
         doubted = {key: example for key, example in on_rows.items() if history.meanings.is_doubted(example, self.name)}
         return {key: example for key, example in doubted.items() if key not in history.passed}
+
+    def is_own(self, row: int | None) -> bool:
+        return row is not None and bool(self.own if isinstance(self.own, bool) else self.own[row])
 
     def closed_rows(self) -> list[int]:
         """The rows that have an answer for this class, were skipped, or belong to a check."""

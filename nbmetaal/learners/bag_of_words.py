@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -16,7 +17,13 @@ from sklearn.preprocessing import normalize
 
 from nbmetaal.arrays import Floats, Ints
 from nbmetaal.learners.base import Learner, Model, Training
+from nbmetaal.learners.estimator import DefaultClassifier
 from nbmetaal.learners.features import text_input
+from nbmetaal.learners.hashed_words import HashedWords, checksums
+from nbmetaal.learners.head import Head
+from nbmetaal.learners.logistic import Line
+from nbmetaal.learners.spaces import Space
+from nbmetaal.learners.thresholds import at_threshold, with_threshold
 from nbmetaal.pool import Pool, TextPool
 from nbmetaal.pool.base import progress
 
@@ -26,6 +33,8 @@ _tokenise = CountVectorizer().build_analyzer()
 @dataclass(frozen=True)
 class BagOfWords(Learner, stored_as="learners.BagOfWords"):
     """Unigram TF-IDF fitted on the training set, logistic regression, and a threshold of 0.5.
+
+    Under a policy that does not balance its training set, such as `Auto`, the threshold is fitted.
 
     The result is that of scikit-learn's pipeline, but the pool's words are counted only once.
     """
@@ -38,6 +47,9 @@ class BagOfWords(Learner, stored_as="learners.BagOfWords"):
         _counts(pool)
 
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
+        return with_threshold(partial(self._fit, pool), training)
+
+    def _fit(self, pool: Pool, training: Training) -> Model | None:
         if not training.has_both_classes:
             return None
         counts = _counts(pool)[training.rows]
@@ -74,6 +86,16 @@ class _FoldedModel(Model):
         return (1 / (1 + np.exp(-margins - np.float32(self._classifier.intercept_[0])))).take(places)
 
     def estimator(self) -> Any:
+        return at_threshold(self._pipeline(), self)
+
+    def portable(self) -> DefaultClassifier:
+        _, words, classifier = (step for _, step in self._pipeline().steps)
+        hashed, places = np.unique(checksums(words.get_feature_names_out()), return_index=True)
+        head = Head(Line(classifier.coef_[0, places], np.empty(0), float(classifier.intercept_[0])))
+        space = Space(HashedWords(hashed, words.idf_[places]))
+        return DefaultClassifier(space, self.pool.columns).adopt(head, self.threshold)
+
+    def _pipeline(self) -> Any:
         texts = [*self.pool.inputs[self._training.rows], *self._training.outside_inputs(self.pool)]
         pipeline = make_pipeline(text_input(self.pool), TfidfVectorizer(), clone(self._classifier))
         return pipeline.fit(texts, self._training.labels)

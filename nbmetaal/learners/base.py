@@ -8,10 +8,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
-from nbmetaal.arrays import Bools, Floats, Ints
+from nbmetaal.arrays import Bools, Floats, Ints, log_odds
 from nbmetaal.core.votes import Example
-from nbmetaal.learners.spaces import likeness
+from nbmetaal.learners.blocks import Features
+from nbmetaal.learners.spaces import Space, likeness, space_of
 from nbmetaal.pool import Pool
 from nbmetaal.stored import Stored
 
@@ -28,6 +30,8 @@ class Training:
     assumed: Ints = field(default_factory=lambda: np.empty(0, dtype=int))
     # Rows held out to judge the model. A learner that assumes negatives of its own must pass over these.
     unseen: Ints = field(default_factory=lambda: np.empty(0, dtype=int))
+    advice: list[Example] = field(default_factory=list)  # assistants' answers; those that count join the examples
+    skewed: bool = False  # whether the policy leaves it unbalanced, so that a cut at one half would not suit
 
     @cached_property
     def inside(self) -> list[Example]:
@@ -77,14 +81,16 @@ class Training:
         """The same with these rows held out."""
         held = set(rows.tolist())
         examples = [example for example in self.examples if example.row not in held]
-        return Training(examples, self.assumed[~np.isin(self.assumed, rows)], rows)
+        advice = [answer for answer in self.advice if answer.row not in held]
+        return Training(examples, self.assumed[~np.isin(self.assumed, rows)], rows, advice, self.skewed)
 
     @cached_property
     def content(self) -> tuple[Any, ...]:
         """Equal for two training sets exactly when they should give the same model."""
         outside = tuple(example.key or example.text for example in self.outside)
         sources = tuple(example.source for example in self.examples)
-        return self.rows.tobytes(), self.labels.tobytes(), outside, sources
+        advice = tuple((answer.by, answer.key or answer.text, answer.label) for answer in self.advice)
+        return self.rows.tobytes(), self.labels.tobytes(), outside, sources, advice, self.skewed
 
 
 def inputs_of(examples: list[Example], pool: Pool) -> Any:
@@ -96,6 +102,8 @@ class Model(ABC):
     """A fitted classifier, tied to the pool whose features it shares."""
 
     threshold: float = 0.5
+    curve: tuple[float, float] | None = None  # the level and slope that make its log-odds hold for the pool
+    slips: float = 0.0  # the share of the answers that it takes for wrong
     trained: Ints | None = None  # the rows that it was fitted on, if more than those of its training set
     vectors: Floats | None = None  # one for each row of the pool, if the model can say which rows are alike
 
@@ -120,6 +128,17 @@ class Model(ABC):
     def estimator(self) -> Any:
         """The same model as a scikit-learn estimator of its own, which takes raw input."""
 
+    def calibrated(self, scores: Floats) -> Floats:
+        """The share of positives in the pool among rows with these scores, as far as the model can tell."""
+        return scores if self.curve is None else expit(self.curve[0] + self.curve[1] * log_odds(scores))
+
+    def portable(self) -> Any:
+        """The same model as a `DefaultClassifier`, which is all that a model file can hold."""
+        raise ValueError(
+            "A model file holds only numbers and words, so it cannot hold your own learner's code. Save "
+            "session.model() with skops or pickle, or open the session with learner=nm.learners.Default()."
+        )
+
     def predictions(self, pool: Pool) -> Bools:
         return (self.scores if pool is self.pool else self.probabilities(pool)) > self.threshold
 
@@ -137,6 +156,10 @@ class Learner(Stored, ABC):
 
     def prepare(self, pool: Pool) -> None:
         """Check the pool and work out its features as the session opens, so that no question waits for it."""
+
+    def space(self, pool: Pool) -> tuple[Space, Features]:
+        """Features in which rows can be compared, and the pool's own."""
+        return space_of(pool)
 
     def likeness(self, pool: Pool, description: str) -> Floats | None:
         """How near each row's meaning is to a description, or None if the rows have no meaning to compare."""

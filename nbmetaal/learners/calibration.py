@@ -20,10 +20,7 @@ SLOPE, SLOPE_DOUBT = 1.9, 0.2  # a firm one for the slope, where margins have a 
 LEAST_SLOPE = 0.05  # unlucky answers must not turn the ranking over
 LEAST_DEVIATION = 0.1  # of the margins, so that a model that says the same of every row is not blown up
 NO_DOUBT = 1e-4  # a prior this firm holds the slope where it is
-SETTLED, LONGEST_STEP = (
-    1e-2,
-    2,
-)  # in log-odds: a step that ends the search for the curve, and the most that one may take
+SETTLED, LONGEST_STEP = 1e-2, 2  # in log-odds: a step that ends the search for the curve, and the longest allowed
 MOST_STEPS = 50
 # People slip. A first fit absorbs a few slips, which then never show, so some are always allowed for.
 ERROR_RATES = 0.02, 0.04, 0.1
@@ -42,7 +39,12 @@ class Calibrated(NamedTuple):
     line: Line  # its margins are log-odds
     unseen: Floats  # the log-odds of each answered row, had the fit not seen it
     trust: Floats  # the chance that each answer is right
-    noisy: bool  # whether the answers show more slips than are always allowed for
+    slips: float  # the share of the answers that seem wrong
+
+    @property
+    def noisy(self) -> bool:
+        """Whether the answers show more slips than are always allowed for."""
+        return self.slips > ERROR_RATES[0]
 
 
 def fit_calibrated(regression: Logistic, weights: Floats, labels: Bools, typical: Features) -> Calibrated:
@@ -58,16 +60,16 @@ def fit_calibrated(regression: Logistic, weights: Floats, labels: Bools, typical
     design = np.column_stack([np.ones(len(labels)), regression.left_out(COST * weights, len(labels), LEFT_OUT) - mean])
     # Margins spread as the model learns. Dividing by the root lets half of that count as confidence.
     prior = np.array([LEVEL, SLOPE / deviation**0.5])
-    _, errors, level, slope = max(_fit_curve(design, labels, prior, SLOPE_DOUBT, errors) for errors in ERROR_RATES)
+    _, errors, level, slope = max(fit_curve(design, labels, prior, SLOPE_DOUBT, errors) for errors in ERROR_RATES)
     if slope < LEAST_SLOPE:
-        _, _, level, slope = _fit_curve(design, labels, np.array([LEVEL, LEAST_SLOPE]), NO_DOUBT, errors)
+        _, _, level, slope = fit_curve(design, labels, np.array([LEVEL, LEAST_SLOPE]), NO_DOUBT, errors)
     unseen = level + slope * design[:, 1]
     trust = expit(np.where(labels, unseen, -unseen) - logit(errors))
     line = Line(slope * raw.sparse, slope * raw.dense, slope * (raw.bias - mean) + level)
-    return Calibrated(line, unseen, trust, errors > ERROR_RATES[0])
+    return Calibrated(line, unseen, trust, errors)
 
 
-def _fit_curve(design: Floats, labels: Bools, prior: Floats, slope_doubt: float, errors: float) -> tuple[float, ...]:
+def fit_curve(design: Floats, labels: Bools, prior: Floats, slope_doubt: float, errors: float) -> tuple[float, ...]:
     """The log posterior, error rate, level and slope, if this share of the answers is wrong (Fisher scoring)."""
     curve, firmness = prior.copy(), np.array([LEVEL_DOUBT, slope_doubt]) ** -2
     for _ in range(MOST_STEPS):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from nbmetaal.learners.base import Learner, Model, Training
 from nbmetaal.learners.blocks import stack
 from nbmetaal.learners.columns import discreet_reader
 from nbmetaal.learners.features import encoder, features, only_numbers, text_input
+from nbmetaal.learners.thresholds import at_threshold, with_threshold
 from nbmetaal.pool import Pool, TablePool, TextPool
 from nbmetaal.pool.base import take
 
@@ -76,6 +78,11 @@ class Classifier(Learner, stored_as="learners.Classifier"):
         return pool.root.cached("only numbers", only_numbers)
 
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
+        fit = partial(self._fit, pool, seed)
+        gives_scores = hasattr(self.classifier, "predict_proba") or hasattr(self.classifier, "decision_function")
+        return with_threshold(fit, training) if gives_scores else fit(training)
+
+    def _fit(self, pool: Pool, seed: int, training: Training) -> Model | None:
         if not training.has_both_classes:
             return None
         before, inputs = self.view(pool)
@@ -115,7 +122,7 @@ class _ClassifierModel(Model):
             steps.insert(0, text_input(self.pool))
         elif isinstance(self.pool, TablePool) and before is None:
             steps.insert(0, FunctionTransformer(discreet_reader(self.pool)))
-        return copy.deepcopy(make_pipeline(*steps, self._fitted) if steps else self._fitted)
+        return at_threshold(copy.deepcopy(make_pipeline(*steps, self._fitted) if steps else self._fitted), self)
 
 
 def chances_by(fitted: Any, inputs: Any, **options: Any) -> Floats:

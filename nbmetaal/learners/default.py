@@ -32,7 +32,7 @@ class Default(Learner, stored_as="learners.Default"):
         min_precision: Instead of the best F1, find as many positives as this precision allows.
         min_recall: Instead of the best F1, be as precise as this recall allows.
         assumed: How many unlabelled rows to train on as likely negatives.
-        dense: Whether to use word vectors for text, and a curved boundary for numbers.
+        dense: Whether to use word vectors for text, and curves and rules for numbers.
         context: Whether word vectors also learn from the pool.
 
     >>> Default(min_recall=0.9).min_recall
@@ -93,10 +93,11 @@ class DefaultModel(Model):
         self._space, self.rows = learner.space(pool, embeddings)
         self.trained, self.vectors = training.rows, self.rows.dense
 
-        head = fit_head(self._lesson(training), typical=self.rows[_shuffled(pool, seed)[:TYPICAL_ROWS]])
-        log_odds = head.line.margins(self.rows)
-        self._line, self.scores = head.line, sigmoid(log_odds)
-        self.best_cut, self.cut = self._cuts(learner, self._as_new_data(log_odds, training.answered, head.unseen))
+        typical = self.rows[_shuffled(pool, seed)[:TYPICAL_ROWS]]
+        self._head, unseen, self.slips = fit_head(self._lesson(training), typical)
+        log_odds = self._head.margins(self.rows)
+        self.scores = sigmoid(log_odds)
+        self.best_cut, self.cut = self._cuts(learner, self._as_new_data(log_odds, training.answered, unseen))
         self.threshold = self.cut.threshold
 
     def _lesson(self, training: Training) -> Lesson:
@@ -115,6 +116,7 @@ class DefaultModel(Model):
             copies=np.append(pool.copies[training.answered], np.ones(len(training.departed), dtype=int)),
             volunteered=np.array([example.source in VOLUNTEERED for example in answers], dtype=bool),
             assumed_count=len(assumed),
+            columns=self._space.columns,
         )
 
     def _encode(self, examples: list[Example]) -> Features:
@@ -152,7 +154,7 @@ class DefaultModel(Model):
             rows = pool.cached(space, space.of_relative)
         else:
             rows = pool.cached(space, lambda _: space.transform(pool.inputs, pool.embeddings))
-        return sigmoid(self._line.margins(rows))
+        return sigmoid(self._head.margins(rows))
 
     def predictions(self, pool: Pool) -> Bools:
         if self._space.needs_embeddings and pool.embeddings is None:
@@ -161,8 +163,10 @@ class DefaultModel(Model):
 
     def estimator(self) -> DefaultClassifier:
         fallback = self._without_embeddings.estimator() if self._space.needs_embeddings else None
-        estimator = DefaultClassifier(self._space, self.pool.columns.get("text"))
-        return estimator.adopt(self._line, self.threshold, fallback)
+        return DefaultClassifier(self._space, self.pool.columns).adopt(self._head, self.threshold, fallback)
+
+    def portable(self) -> DefaultClassifier:
+        return self.estimator()
 
     def summary(self) -> dict[str, float]:
         return self._training.sizes() | {name: round(value, 6) for name, value in self.cut._asdict().items()}

@@ -6,15 +6,19 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d
 
-from nbmetaal.arrays import Bools, Floats
+from nbmetaal.arrays import Bools, Floats, Ints
 from nbmetaal.learners.blocks import Features
-from nbmetaal.learners.calibration import choose_cut, fit_calibrated, sigmoid
-from nbmetaal.learners.logistic import Line, Logistic
-from nbmetaal.learners.spaces import Space
-from nbmetaal.learners.text_encoder import TextEncoder
+from nbmetaal.learners.calibration import choose_cut, sigmoid
+from nbmetaal.learners.head import Head, Lesson, fit_head
+from nbmetaal.learners.spaces import Space, space_of
+from nbmetaal.pool import prepare
+from nbmetaal.pool.columns import label_in
+from nbmetaal.pool.tables import as_table, select
 from nbmetaal.pool.text import texts_in
 
 
@@ -23,49 +27,109 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
 
     If the session had `embeddings=`, pass those of the new rows too. Without them a second model
     answers, which was fitted on the same answers without embeddings.
+
+    Args:
+        space: The features of a session's table.
+        columns: What it reads, as {"text": names} or {"features": names}.
     """
 
-    def __init__(self, space: Space, columns: Any = None) -> None:
+    def __init__(self, space: Space | None = None, columns: dict[str, Any] | None = None) -> None:
         self.space = space
         self.columns = columns
 
-    def adopt(self, line: Line, threshold: float, fallback: DefaultClassifier | None = None) -> Self:
-        self.classes_ = np.array([False, True])
-        self.line_, self.threshold_, self.fallback_ = line, threshold, fallback
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        reads_text = "text" in (self.columns or {})
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.string, tags.input_tags.two_d_array = reads_text, not reads_text
+        tags.input_tags.allow_nan = tags.input_tags.sparse = not reads_text
+        return tags
+
+    def adopt(self, head: Head, threshold: float, fallback: DefaultClassifier | None = None) -> Self:
+        """Become a model that a session has fitted."""
+        self.space_, self.columns_ = self.space, self.columns or {}
+        self.classes_, self.sought_ = np.array([False, True]), 1
+        self.head_, self.threshold_, self.fallback_ = head, threshold, fallback
         return self
 
     def fit(self, X: Any, y: Any, embeddings: Any = None) -> Self:
-        """Start afresh from a fully labelled sample, in the same features."""
-        rows, labels = self._features(X, embeddings), np.asarray(y, dtype=bool)
-        line, unseen, *_ = fit_calibrated(Logistic(rows, labels), np.ones(len(rows)), labels, rows)
-        return self.adopt(line, choose_cut(unseen, np.ones(len(rows), dtype=int)).threshold)
+        """Start afresh from a sample with any two labels. Text keeps its features, which the whole table has shaped."""
+        y = column_or_1d(y, warn=True)
+        check_classification_targets(y)
+        classes, places = np.unique(y, return_inverse=True)
+        if len(classes) != 2:
+            raise ValueError(f"Only binary classification is supported, and y has {len(classes)} class(es).")
+        self.columns_ = self.columns or {}
+        if self.space is not None and "text" in self.columns_:
+            self.space_: Any = self.space
+        else:
+            self._fit_space(X, embeddings)
+        rows, sought = self._features(X, embeddings), sought_class(classes, places)
+        check_consistent_length(rows.dense, y)
+        each = np.ones(len(rows), dtype=int)
+        head, unseen, _ = fit_head(Lesson(rows, places == sought, each, each > 0, 0, self.space_.columns), rows)
+        self.classes_, self.sought_ = classes, sought
+        self.head_, self.threshold_, self.fallback_ = head, choose_cut(unseen, each).threshold, None
+        return self
+
+    def _fit_space(self, X: Any, embeddings: Any) -> None:
+        if names := self.columns_.get("features"):
+            pool = prepare(select(X, names), features=names, embeddings=embeddings)
+        elif isinstance(table := as_table(X), pd.DataFrame):
+            pool = prepare(table, embeddings=embeddings)
+        else:
+            pool = prepare(_numbers(table), embeddings=embeddings)
+            self.n_features_in_ = pool.inputs.shape[1]
+        self.space_, self.columns_ = space_of(pool)[0], pool.columns
 
     def predict_proba(self, X: Any, embeddings: Any = None) -> Floats:
-        chances = self._answering(embeddings)._chances(X, embeddings).astype(float)
-        return np.column_stack([1 - chances, chances])
+        chances, _ = self.judge(X, embeddings)
+        return np.column_stack([1 - chances, chances] if self.sought_ else [chances, 1 - chances])
 
-    def predict(self, X: Any, embeddings: Any = None) -> Bools:
-        model = self._answering(embeddings)
-        return model._chances(X, embeddings) > model.threshold_
+    def predict(self, X: Any, embeddings: Any = None) -> Any:
+        _, flags = self.judge(X, embeddings)
+        return self.classes_[np.where(flags, self.sought_, 1 - self.sought_)]
 
-    def _answering(self, embeddings: Any) -> DefaultClassifier:
-        check_is_fitted(self)
-        if self.fallback_ is None or embeddings is not None:
-            return self
-        warnings.warn("No embeddings= were passed, so a model without them answers. It may be weaker.", stacklevel=3)
-        return self.fallback_
-
-    def _chances(self, X: Any, embeddings: Any) -> Floats:
-        return sigmoid(self.line_.margins(self._features(X, embeddings)))
+    def judge(self, X: Any, embeddings: Any = None, encoded: dict[Space, Features] | None = None) -> tuple[Floats, Bools]:
+        """Each row's probability and flag. Through `encoded`, the heads of several classes share one reading of X."""
+        check_is_fitted(self, "head_")
+        if self.fallback_ is not None and embeddings is None:
+            warnings.warn("No embeddings= were passed, so a model without them answers. It may be weaker.", stacklevel=3)
+            return self.fallback_.judge(X, None, encoded)
+        encoded = {} if encoded is None else encoded
+        if self.space_ not in encoded:
+            encoded[self.space_] = self._features(X, embeddings)
+        chances = sigmoid(self.head_.margins(encoded[self.space_]))
+        return chances.astype(float), chances > self.threshold_
 
     def _features(self, X: Any, embeddings: Any) -> Features:
-        if isinstance(self.space.base, TextEncoder):
-            X = texts_in(X, self.columns)
+        if "text" in self.columns_:
+            X = texts_in(X, self.columns_["text"])
+        else:
+            X = select(X, self.columns_["features"]) if self.columns_ else _numbers(X)
         if embeddings is not None:
-            embeddings = np.asarray(embeddings)
-            projection = self.space.projection
-            if projection is None or not self.space.needs_embeddings:
+            embeddings, projection = np.asarray(embeddings), self.space_.projection
+            if not self.space_.needs_embeddings:
                 raise ValueError("This model was fitted without embeddings=, so leave them out.")
             if embeddings.shape != (shape := (X.shape[0] if hasattr(X, "shape") else len(X), len(projection.centre))):
                 raise ValueError(f"embeddings= needs the shape {shape}; got {embeddings.shape}.")
-        return self.space.transform(X, embeddings)
+        return self.space_.transform(X, embeddings)
+
+
+def _numbers(X: Any) -> Any:
+    X = np.asarray(X) if isinstance(X, np.matrix) else X
+    return check_array(X, accept_sparse="csr", dtype=[np.float64, np.float32], ensure_all_finite="allow-nan")
+
+
+def sought_class(classes: Any, places: Ints) -> int:
+    """Which of two sorted labels is the positive one: the larger number, the one that reads as yes, or the rarer.
+
+    >>> [sought_class(np.array(pair), np.array([0, 1, 1])) for pair in ([-1, 1], ["Yes", "no"], ["fraud", "other"])]
+    [1, 0, 0]
+    """
+    if not isinstance(classes[0], str):
+        return 1
+    try:
+        return [label_in(label) for label in classes].index(True)
+    except (KeyError, ValueError):
+        return int(np.bincount(places, minlength=2)[1] <= len(places) / 2)

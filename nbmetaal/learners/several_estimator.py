@@ -62,7 +62,13 @@ class SeveralClassifier(ClassifierMixin, BaseEstimator):
     def judge(self, X: Any, **options: Any) -> tuple[Floats, Bools]:
         """Each row's chances and flags, with a column for each class in the order of the target."""
         fitted = {column: each for column, each in enumerate(self._fitted.values()) if each is not None}
-        judged = [(chances_by(each, X, **options), each.predict(X, **options)) for each in fitted.values()]
+        encoded: dict[Any, Any] = {}
+        judged = [
+            each.judge(X, encoded=encoded, **options)
+            if hasattr(each, "judge")
+            else (chances_by(each, X, **options), each.predict(X, **options))
+            for each in fitted.values()
+        ]
         chances = np.zeros((len(judged[0][0]), len(self._fitted)))
         flags = np.zeros_like(chances, dtype=bool)
         for column, (own_chances, own_flags) in zip(fitted, judged, strict=True):

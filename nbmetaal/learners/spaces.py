@@ -11,6 +11,7 @@ from scipy import sparse
 from nbmetaal.arrays import Floats
 from nbmetaal.learners.blocks import Features
 from nbmetaal.learners.cache import Arrays, remembered
+from nbmetaal.learners.hashed_words import HashedWords
 from nbmetaal.learners.projection import Projection
 from nbmetaal.learners.sentence_encoder import SentenceEncoder
 from nbmetaal.learners.table_encoder import TableEncoder
@@ -33,7 +34,7 @@ class Space:
     or category that stands in only a few rows.
     """
 
-    base: TextEncoder | TableEncoder
+    base: TextEncoder | TableEncoder | HashedWords
     dense: bool = True
     sentences: SentenceEncoder | None = None
     projection: Projection | None = None  # of the sentence-transformer's vectors, or else of the user's own
@@ -41,6 +42,13 @@ class Space:
     @property
     def needs_embeddings(self) -> bool:
         return self.projection is not None and self.sentences is None
+
+    @property
+    def columns(self) -> int | None:
+        """For a table, how many of the leading dense features are its own columns. Its others are sparse."""
+        if not (self.dense and isinstance(self.base, TableEncoder)):
+            return None
+        return self.base.projection.axes.shape[1] if self.base.projection else 0
 
     def transform(self, inputs: Any, embeddings: Any = None) -> Features:
         vectors = self.sentences.encode(inputs) if self.sentences else embeddings

@@ -6,6 +6,7 @@ import threading
 from typing import Any
 
 from nbmetaal.learners.base import Learner, Model, Training
+from nbmetaal.learners.weighing import Weigher
 from nbmetaal.pool import Pool
 from nbmetaal.stored import name_of
 
@@ -21,6 +22,7 @@ class Trainer:
 
     def __init__(self, learner: Learner, pool: Pool, target: str, seed: int) -> None:
         self.learner, self.pool, self.target, self.seed = learner, pool, target, seed
+        self.weigher = Weigher(learner, pool, target)
         self._models: dict[Any, Model | None] = {}
         self.latest: Model | None = None
         self._lock = threading.Lock()
@@ -39,7 +41,7 @@ class Trainer:
     def fit_anew(self, training: Training, score: bool = False) -> Model | None:
         """A model that is not remembered, such as one of a fold."""
         try:
-            model = self.learner.fit(self.pool, training, self.target, self.seed)
+            model = self.learner.fit(self.pool, self.weigher.settled(training), self.target, self.seed)
             if model is not None and score:
                 _ = model.scores
         except Exception as error:

@@ -1,4 +1,4 @@
-"""The two arms that `Auto` adds to the paper's primitives."""
+"""The arms that `Auto` adds to the paper's primitives, for rows that have no answer yet."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from nbmetaal.core.state import State
 from nbmetaal.learners import Trainer
 from nbmetaal.learners.blocks import unit_rows
 from nbmetaal.primitives import LabelActive, Primitive
+from nbmetaal.stored import name_of
 
 MATCHES = 20_000  # the best matches of a description that are kept; nobody reads further
 ZIPF = 1.2  # a match is drawn by its rank to minus this power, since the very best tend to repeat each other
@@ -33,7 +34,7 @@ class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
     promise: ClassVar[float | None] = 0.5
 
     def choose(self, state: State, count: int) -> Ints:
-        matches = _matches(state.trainer)
+        matches = _matches(state.trainer, state.view.former)
         matches = matches[state.open[matches]]
         luck = state.rng("search").gumbel(size=len(matches)) - ZIPF * np.log1p(np.arange(len(matches)))
         return matches[np.sort(np.argsort(-luck)[:count])]
@@ -65,10 +66,25 @@ class LabelBoundary(LabelActive, stored_as="policies.LabelBoundary"):
         return "The model is unsure of rows like this."
 
 
-def _matches(trainer: Trainer) -> Ints:
+@dataclass(frozen=True)
+class LabelBy(LabelActive):
+    """A query strategy as an arm under its own name."""
+
+    @property
+    def name(self) -> str:
+        return name_of(self.strategy)
+
+
+def likeness_of(trainer: Trainer, former: str = "") -> Floats | None:
+    """How near each row is to the target. What a `former` description lacked counts double."""
+    now, before = (trainer.learner.likeness(trainer.pool, text) if text.strip() else None for text in (trainer.target, former))
+    return now if now is None or before is None else 2 * now - before
+
+
+def _matches(trainer: Trainer, former: str) -> Ints:
     """The askable rows that are most like the target, best first."""
     if trainer not in _MATCHES:
-        likeness = trainer.learner.likeness(trainer.pool, trainer.target) if trainer.target.strip() else None
+        likeness = likeness_of(trainer, former)
         order = np.empty(0, dtype=int) if likeness is None else np.argsort(-likeness, kind="stable")
         _MATCHES[trainer] = order[trainer.pool.askable[order]][:MATCHES]
     return _MATCHES[trainer]

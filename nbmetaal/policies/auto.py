@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -13,16 +14,21 @@ import numpy as np
 from nbmetaal.arrays import Floats
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.state import State
-from nbmetaal.core.tasks import Plan
+from nbmetaal.core.tasks import Kind, Plan
 from nbmetaal.core.votes import Example
 from nbmetaal.learners import Training
-from nbmetaal.policies.arms import LabelBoundary, SearchTarget
+from nbmetaal.policies.arms import LabelBoundary, LabelBy, SearchTarget
 from nbmetaal.policies.base import Policy, checked_arms, measure_arm
+from nbmetaal.policies.recheck import Recheck
+from nbmetaal.policies.second_look import SecondLook
+from nbmetaal.policies.turns import gain
 from nbmetaal.pool import Pool, prepare
 from nbmetaal.primitives import AddRandomNeg, GeneratePositive, LabelRandom, Primitive
 from nbmetaal.stored import name_of, require_count
+from nbmetaal.strategies import Strategy
 
 FIRST_BATCH = 5  # small, since the first answers change the model most
+FIRST_OF_SEVERAL = 3  # smaller still where there are several classes, so that each soon has its turn
 GROWTH = 0.2  # an arm's batch, as a share of its answers so far
 FORECAST = 4  # the number of answers that a forecast counts for
 WRITING_FADE = 7  # a written positive is worth half once there are this many positives of any kind
@@ -34,7 +40,6 @@ LEAST_YIELD = 1e-4  # keeps the cost of an arm finite
 LAG_EVERY = 50  # the next model leaves out one answer, and one more for each so many, since a later fit takes longer
 # Writing is a way to find the table's positives, so it goes on only as far as they turn up.
 WRITING_ON_TRUST, WRITING_PER_FIND = 20, 5
-BARREN = 50  # rows without a positive, after which the person is told so
 RATIO = 3  # MB-CB's assumed negatives for each written positive
 
 
@@ -43,12 +48,15 @@ class Auto(Policy, stored_as="policies.Auto"):
     """A bandit over primitives with the goal's reward. By default a positive counts as far as the model missed it.
 
     An arm's yield is the model's forecast for the tasks that it offers, corrected by its recent
-    rounds. Every answer is trained on, and batches start small.
+    rounds. Every answer is trained on, and batches start small. Of several classes, the one with
+    most to gain gets the round.
 
     Args:
         arms: The primitives to choose from.
+        strategies: Query strategies, each an arm under its own name. They take the place of Label-Active.
         batch: The most tasks between two fits.
         memory: What is left of a round's weight after each further round.
+        second_look: Whether a yes that matters and is in doubt may be asked again.
 
     >>> Auto([LabelBoundary(), SearchTarget()], batch=20).batch
     20
@@ -56,82 +64,116 @@ class Auto(Policy, stored_as="policies.Auto"):
 
     arms: Sequence[Primitive] = (LabelBoundary(), SearchTarget(), GeneratePositive(), LabelRandom())
     _: KW_ONLY
+    strategies: Sequence[Strategy] = ()
     batch: int = 250
     memory: float = 0.7
+    second_look: bool = True
 
     def __post_init__(self) -> None:
         require_count("batch", self.batch)
-        object.__setattr__(self, "arms", checked_arms(self.arms))
+        if not isinstance(self.strategies, list | tuple):
+            raise ValueError(f"strategies= takes a list, such as [Uncertainty(), Quire()]; got {self.strategies!r}.")
+        object.__setattr__(self, "strategies", tuple(self.strategies))
+        object.__setattr__(self, "arms", checked_arms(self.arms, negating=True))
+        checked_arms(self.all_arms, negating=True)
         if not (isinstance(self.memory, Real) and 0 <= self.memory <= 1):
             raise ValueError(f"memory must be from 0 to 1; got {self.memory!r}.")
+
+    @cached_property
+    def all_arms(self) -> list[Primitive]:
+        """With the strategies, and the two that ask about rows which have an answer."""
+        fresh = [arm for arm in self.arms if not (self.strategies and arm == LabelBoundary())]
+        return [*map(LabelBy, self.strategies), *fresh, Recheck(), *[SecondLook()] * self.second_look]
+
+    def turns(self, states: list[State]) -> list[State]:
+        return states if len(states) == 1 else sorted(states, key=gain, reverse=True)
 
     def training(self, examples: list[Example], pool: Pool, seed: int) -> Training:
         """Every answer, and for a learner that assumes no negatives of its own, MB-CB's."""
         written = sum(example.label for example in examples if example.key is None)
-        return Training(examples, AddRandomNeg().draw(examples, pool, seed, RATIO * written))
+        return Training(examples, AddRandomNeg().draw(examples, pool, seed, RATIO * written), skewed=True)
 
     def reward(self, state: State, chance: Any) -> Any:
         """What the goal pays for a positive to which the model gave this chance."""
         return state.goal.reward(chance)
 
     def decide(self, state: State) -> Plan | None:
-        offers = [(arm, plan) for arm in self.arms if (plan := self._offer(state, arm))]
+        rounds = [past for past in state.rounds if past.event > state.view.since]
+        offers = [(arm, plan) for arm in self.all_arms if (plan := self._offer(state, rounds, arm))]
         if _has_written_enough(state):
             offers = [(arm, plan) for arm, plan in offers if arm.kind != "generate"] or offers
         if not offers:
             return LabelRandom().plan(state, min(FIRST_BATCH, self.batch))
-        costs = {plan.arm: self._cost(state, arm, plan) for arm, plan in offers}
+        costs = {plan.arm: self._cost(state, rounds, arm, plan) for arm, plan in offers}
         plan = min((plan for _, plan in offers), key=lambda plan: costs[plan.arm]["bound"])
         numbers = plan.numbers | {"arms": costs}
         if plan.requests[0].kind == "label":
             numbers["chances"] = _chances(state, plan).astype(float).round(3).tolist()
         lag = min(len(plan.requests) - 1, 1 + len(plan.requests) // LAG_EVERY)
-        reason = f"{plan.reason} {_note_of_none(state) or _explain(plan.arm, costs)}".strip()
-        return replace(plan, reason=reason, numbers=numbers, lag=lag)
+        return replace(plan, reason=f"{plan.reason} {_explain(plan.arm, costs)}".strip(), numbers=numbers, lag=lag)
 
     def measure(self, state: State, finished: Round) -> dict[str, Any]:
-        found = [answer for answer in finished.answers if answer.label]
+        """An arm that has a reward of its own gives it as `surprise`."""
+        surprise = {"surprise": round(self._surprise(state, finished), 3)}
+        return surprise | measure_arm(state, self.all_arms, finished)
+
+    def _surprise(self, state: State, finished: Round) -> float:
         if finished.kind == "label":
-            chance_of = dict(zip(finished.slots, finished.numbers.get("chances", ()), strict=False))
-            keys = {answer.key for answer in found}
-            chances = [chance for slot, chance in chance_of.items() if slot.key in keys]
-        elif found and state.model:
-            # Thanks to the lag, the model has not seen the last text. That one speaks for the round.
-            chances = state.model.probabilities(prepare([found[-1].text], text="text")).tolist() * len(found)
-        else:
-            chances = [0.0] * len(found)
-        reward = float(sum(self.reward(state, chance) for chance in chances))
-        return measure_arm(state, self.arms, finished) | {"surprise": round(reward, 3)}
+            found = {answer.key for answer in finished.answers if answer.label}
+            chances = zip(finished.slots, finished.numbers.get("chances", ()), strict=False)
+            return float(sum(self.reward(state, chance) for slot, chance in chances if slot.key in found))
+        if not finished.answers:
+            return 0.0
+        # Thanks to the lag, the model has not seen the last text. That one speaks for the round.
+        last = prepare([finished.answers[-1].text], text="text")
+        chance = float(state.model.calibrated(state.model.probabilities(last))[0]) if state.model else 0.0
+        return len(finished.answers) * float(self.reward(state, chance if finished.kind == "generate" else 1 - chance))
 
-    def _offer(self, state: State, arm: Primitive) -> Plan | None:
-        if (arm.follows_model and state.model is None) or (arm.kind == "generate" and _should_look_first(state)):
+    def _offer(self, state: State, rounds: list[Round], arm: Primitive) -> Plan | None:
+        needs_model = arm.follows_model or arm.kind == "negate"
+        if (needs_model and state.model is None) or (arm.kind == "generate" and _should_look_first(state)):
             return None
-        trusted = arm.follows_model or any(past.arm == name_of(arm) for past in state.rounds[-FAVOUR:])
-        answers = sum(len(past.answers) for past in state.rounds if past.arm == name_of(arm))
+        name = name_of(arm)
+        trusted = arm.follows_model or any(past.arm == name for past in rounds[-FAVOUR:])
+        answers = sum(len(past.answers) for past in rounds if past.arm == name)
         size = int(GROWTH * answers) if trusted and arm.kind == "label" else 0
-        return arm.plan(state, min(max(size, FIRST_BATCH), self.batch))
+        first = FIRST_BATCH if len(state.view.history.classes.names) == 1 else FIRST_OF_SEVERAL
+        return arm.plan(state, min(max(size, first), self.batch))
 
-    def _cost(self, state: State, arm: Primitive, plan: Plan) -> dict[str, Any]:
+    def _cost(self, state: State, rounds: list[Round], arm: Primitive, plan: Plan) -> dict[str, Any]:
         """An arm's pulls, and its estimated cost per unforeseen positive with a lower bound."""
-        kind, worth = plan.requests[0].kind, 1.0
-        pulls = [past for past in state.rounds if past.arm == plan.arm]
-        if kind == "generate":
-            # Written examples start a search, but they are not the pool's own kind.
-            forecast, worth = 1.0, WRITING_FADE / (WRITING_FADE + int(state.training.labels.sum()))
-        elif state.model is None:
-            forecast = arm.promise if arm.promise and len(pulls) < PROMISED_ROUNDS else CHANCE
-        else:
-            chances = _chances(state, plan)
-            forecast = float(np.mean(chances * self.reward(state, chances)))
-        reward, tries = FORECAST * forecast, float(FORECAST)
-        for past in pulls:
-            weight = self.memory ** (state.number - 1 - past.number)
-            reward += weight * (past.outcome or {}).get("surprise", 0)
-            tries += weight * len(past.responses)
+        pulls = [(age, past) for age, past in enumerate(reversed(rounds)) if past.arm == plan.arm]
+        reward, tries = FORECAST * self._forecast(state, arm, plan, len(pulls)), float(FORECAST)
+        for age, past in pulls:
+            reward += self.memory**age * (past.outcome or {}).get("surprise", 0)
+            tries += self.memory**age * len(past.responses)
         rate = reward / tries + LEAST_YIELD
-        hope = rate + EXPLORATION * math.sqrt(rate * math.log(2 + len(state.rounds)) / tries)
-        price = (state.prices.of(kind) or 0.0) / worth
+        hope = rate + EXPLORATION * math.sqrt(rate * math.log(2 + len(rounds)) / tries)
+        kind = plan.requests[0].kind
+        price = (state.prices.of(kind) or 0.0) / _worth(state, kind)
         return {"pulls": len(pulls), "estimate": price / rate, "bound": price / hope}
+
+    def _forecast(self, state: State, arm: Primitive, plan: Plan, pulls: int) -> float:
+        """The reward to expect of one of these tasks."""
+        if "forecast" in plan.numbers:
+            return plan.numbers["forecast"]
+        if plan.requests[0].kind != "label":
+            return 1.0
+        promise = arm.promise if pulls < PROMISED_ROUNDS else None
+        if state.model is None:
+            return promise or CHANCE
+        if promise and state.view.former:  # the model knows nothing of what the description has gained
+            return promise
+        chances = _chances(state, plan)
+        return float(np.mean(chances * self.reward(state, chances)))
+
+
+def _worth(state: State, kind: Kind) -> float:
+    """Written examples start a search, but they are not the pool's own kind."""
+    if kind == "label":
+        return 1.0
+    alike = state.training.labels.sum() if kind == "generate" else sum(e.kind == kind for e in state.training.written)
+    return WRITING_FADE / (WRITING_FADE + int(alike))
 
 
 def _should_look_first(state: State) -> bool:
@@ -144,23 +186,15 @@ def _should_look_first(state: State) -> bool:
 
 def _has_written_enough(state: State) -> bool:
     written = sum(len(past.answers) for past in state.rounds if past.kind == "generate")
-    return written >= WRITING_ON_TRUST + WRITING_PER_FIND * _found(state)
-
-
-def _found(state: State) -> int:
-    return sum(example.label and not example.written for example in state.examples)
-
-
-def _note_of_none(state: State) -> str:
-    if _found(state) or (rows := sum(not example.written for example in state.examples)) < BARREN:
-        return ""
-    return f"None of the {rows:,} rows so far was a positive, so the table may hold few or none."
+    found = sum(example.label and not example.written for example in state.examples)
+    return written >= WRITING_ON_TRUST + WRITING_PER_FIND * found
 
 
 def _chances(state: State, plan: Plan) -> Floats:
     """That each row is positive; without a model, by Laplace's rule of succession."""
     if state.model:
-        return state.model.scores[[request.row for request in plan.requests if request.row is not None]]
+        rows = [request.row for request in plan.requests if request.row is not None]
+        return state.model.calibrated(state.model.scores[rows])
     labels = state.training.labels
     return np.full(len(plan.requests), (labels.sum() + 1) / (len(labels) + 2))
 

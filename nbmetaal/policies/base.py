@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from nbmetaal.core.rounds import Round
@@ -27,6 +28,10 @@ class Policy(Stored, ABC):
         """The classes in the order that they are offered the next round: by default, the least spent on first."""
         return sorted(states, key=lambda state: sum(past.cost for past in state.rounds))
 
+    def prepare(self, state: State) -> Callable[[], object]:
+        """The slow work that the next decision will need, to be done on another thread. It may only fill caches."""
+        return partial(state.trainer.fit, state.training)
+
     def measure(self, state: State, finished: Round) -> dict[str, Any]:
         """Numbers to journal as the outcome of a round."""
         return {}
@@ -41,10 +46,11 @@ def first_plan(state: State, arms: Iterable[Primitive], count: int) -> Plan | No
     return next(filter(None, (arm.plan(state, count) for arm in arms)), None)
 
 
-def checked_arms(arms: Any) -> tuple[Primitive, ...]:
-    """A bandit's arms: primitives that can yield positives, each under a name of its own."""
+def checked_arms(arms: Any, negating: bool = False) -> tuple[Primitive, ...]:
+    """A bandit's arms, each under a name of its own. All can yield positives, or with `negating`, some."""
     arms = tuple(arms) if isinstance(arms, Iterable) else (arms,)
-    if not arms or not all(isinstance(arm, Primitive) and arm.kind != "negate" for arm in arms):
+    yielding = [isinstance(arm, Primitive) and arm.kind != "negate" for arm in arms]
+    if not (any(yielding) and all(isinstance(arm, Primitive) for arm in arms) and (negating or all(yielding))):
         raise ValueError(
             "The arms must be primitives that can yield positives, such as nm.primitives.LabelActive() and "
             f"nm.primitives.GeneratePositive(); got {arms!r}."

@@ -24,7 +24,7 @@ REASON = "You may have seen this row before. Please answer afresh, since a slip 
 
 
 @dataclass(frozen=True)
-class SecondLook(Primitive, stored_as="policies.SecondLook"):
+class SecondLook(Primitive):
     """Ask once more about a yes that the model did not expect. The later answer stands.
 
     Its reward is a yes that is taken back. It learns how often that happens, so one who does not slip,
@@ -67,13 +67,13 @@ class SecondLook(Primitive, stored_as="policies.SecondLook"):
             example.row: chances[example.row]
             for example in state.examples
             if example.label and example.row is not None and example.row in chances and example.row not in offered
-            if example.id < answers[-PAUSE] and state.own[example.row]
-            if [vote.rank for vote in state.votes(example)] == ["person"]
+            if example.id < answers[-PAUSE] and state.view.is_own(example.row)
+            if [vote.rank for vote in state.view.history.ballots.votes[example.key or ""]] == ["person"]
         }
 
     def _belief(self, state: State) -> Floats:
         """The probability of each proneness, given this labeller's second looks so far."""
-        own = (past.outcome for past in state.rounds if past.arm == self.name and past.seat == state.seat)
+        own = (past.outcome for past in state.rounds if past.arm == self.name and past.seat == state.view.seat)
         chances, taken_back = np.reshape([look for each in own if each for look in each["looks"]], (-1, 2)).T
         doubts = _taken_back(chances)
         with np.errstate(divide="ignore"):

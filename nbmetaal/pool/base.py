@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import hashlib
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -25,7 +26,8 @@ BLANK = 0  # the key of a row with nothing in it
 def progress_bar(*items: Any, **options: Any) -> Any:
     from tqdm.auto import tqdm  # in a notebook, importing this loads ipywidgets
 
-    return tqdm(*items, **options)
+    is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())  # and is no log
+    return tqdm(*items, **options | {"disable": options.get("disable") or not is_watched})
 
 
 def progress(items: Iterable[T], total: int, doing: str) -> Iterable[T]:

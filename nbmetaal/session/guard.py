@@ -96,15 +96,15 @@ class Guard:
         with self.lock:
             if not self.closed:
                 self.closed = reason
-                self._notify()
+                self.notify()
 
     def _announce(self) -> None:
         if self._seen != len(self.journal.events):
             self._seen = len(self.journal.events)
             if follow := self._follow():
                 follow()
-            self._notify()
+            self.notify()
 
-    def _notify(self) -> None:
+    def notify(self) -> None:
         for watcher in list(self.watchers):
             watcher()

@@ -26,16 +26,20 @@ from nbmetaal.journal.merging import merge
 from nbmetaal.journal.store import file_bytes
 from nbmetaal.labellers import oracles, sheets
 from nbmetaal.labellers.agreement import Agreement, agreement_of
+from nbmetaal.labellers.assistant import Assistant
 from nbmetaal.labellers.labeller import Labeller
 from nbmetaal.labellers.pace import Stopwatch
 from nbmetaal.labellers.team import Seat, require_member
 from nbmetaal.learners import Model, Trainer
 from nbmetaal.policies import Policy
 from nbmetaal.policies.experience import experience_of
+from nbmetaal.policies.revisiting import revisit
+from nbmetaal.policies.sharing import shared_round
 from nbmetaal.pool import TextPool
 from nbmetaal.pool.columns import Columns
 from nbmetaal.pool.search import search
 from nbmetaal.session import checks, corrections, opening, opinions, results
+from nbmetaal.session.assisting import Assisting
 from nbmetaal.session.guard import Guard, open_journal
 from nbmetaal.session.settings import OVERRIDDEN, Settings, allowed_changes
 from nbmetaal.session.undoing import Change, Undoing
@@ -74,6 +78,7 @@ class Session:
         by: Who is answering.
         team: The names of all who label this table, `by` among them. Each is asked different rows.
         overlap: The share of each one's rows that a colleague answers too; 0.1 unless set.
+        assistant: An `nm.Assistant` that answers beside you. A session file never starts one by itself.
         allow_change: Which of "target", "text", "features", "table" and "embeddings" may differ from the file's.
     """
 
@@ -104,6 +109,7 @@ class Session:
         by: str | None = None,
         team: Collection[str] | None = None,
         overlap: float | None = None,
+        assistant: Assistant | None = None,
         allow_change: str | Collection[str] = (),
     ) -> None:
         passed: dict[str, Any] = {"target": target, "guidelines": guidelines, "budget": budget, "minutes": minutes}
@@ -116,6 +122,8 @@ class Session:
             raise ValueError(f"The second argument is the session file's name, or None; got a {type(path).__name__}.")
         if not (test is None or (isinstance(test, tuple | list) and len(test) == 2)):
             raise ValueError("test= takes a pair: (data, its true labels).")
+        if not isinstance(assistant, Assistant | None):
+            raise ValueError("assistant= takes nm.Assistant(oracle), which sets a limit on its answers.")
         self.path = None if path is None else _resolved(path)
         self.journal = open_journal(self.path)
         options = {"text": text, "features": features, "embeddings": embeddings, "encoding": encoding, "sheet": sheet}
@@ -129,6 +137,7 @@ class Session:
         self._undoing, self._stopwatch = Undoing(self.journal, self.pool, by), Stopwatch()
         self._guard = Guard(self.journal, self._follow_settings)
         self.lock = self._guard.lock  # hold it to read `history` from another thread
+        self._assisting = assistant and Assisting(assistant, self._guard, lambda: self._loop)
 
     def _new_trainers(self) -> dict[str, Trainer]:
         learner, seed, descriptions = self.settings.learner, self.settings.seed, self.settings.classes.descriptions
@@ -140,7 +149,8 @@ class Session:
         prices = settings.prices if can_write else replace(settings.prices, generate=None, negate=None)
         agenda = Agenda(self.journal, self.pool, Labeller(self._by, prices, settings.clock), settings.budget, self.seat)
         test = self._test.scores if self._test else None
-        return Loop(self.journal, agenda, settings.goal, settings.policy, trainers, test)
+        duties = revisit, partial(shared_round, self.seat)
+        return Loop(self.journal, agenda, settings.goal, settings.policy, trainers, duties, test)
 
     def _follow_settings(self) -> None:
         """The journal's settings hold, whichever kernel changed them."""
@@ -213,9 +223,14 @@ class Session:
 
     # Asking and telling
 
-    def ask(self) -> Task | None:
-        """The pending task, or None when finished. Asking twice changes nothing."""
+    def ask(self, *, wait: bool = True) -> Task | None:
+        """The pending task, or None when finished. Asking twice changes nothing.
+
+        An assistant gives the answers that are due first. With `wait=False` it gives them in the background.
+        """
         with self.lock:
+            if self._assisting:
+                self._assisting.keep_up(wait)
             task = self._guard.change(lambda: next(checks.ask(self._loop), None))
             self._stopwatch.show(task)
             return task
@@ -225,6 +240,8 @@ class Session:
 
         With `plan=False` there are none between two rounds.
         """
+        if self._assisting and plan:
+            self._assisting.keep_up(wait=True)
         waiting = self._guard.change(lambda: list(checks.ask(self._loop) if plan else self._loop.agenda.tasks()))
         return [replace(task, any_order=True) for task in waiting]
 
@@ -253,6 +270,18 @@ class Session:
         """
         return oracles.run(self, oracle, oracles.Limits(tasks, rounds, until), progress)
 
+    def assist(self, answers: int | None = None) -> int:
+        """Have the assistant give so many more answers now, or all that its limit allows. Returns how many it gave."""
+        if self._assisting is None:
+            raise ValueError("This session was opened without assistant=.")
+        return self._assisting.order(answers)
+
+    @property
+    def assistant_status(self) -> str:
+        """One line on how the assistant is doing, if there is one."""
+        with self.lock:
+            return self._assisting.status() if self._assisting else ""
+
     def is_between_rounds(self) -> bool:
         """Whether the next `ask` must decide a new round."""
         with self.lock:
@@ -269,7 +298,7 @@ class Session:
                 work: Callable[[], object] = checks.qualities_of(self._loop).flags
             elif current and len(current.responses) >= len(current.slots) - current.lag:
                 upcoming, *_ = self._loop.policy.turns(list(self._loop.states().values()))
-                work = partial(upcoming.trainer.fit, upcoming.training)
+                work = self._loop.policy.prepare(upcoming)
             else:
                 return
         work()
@@ -442,6 +471,8 @@ class Session:
 
     def close(self) -> None:
         """Take no more answers. Labels and the model can still be read."""
+        if self._assisting:
+            self._assisting.close()
         if not self._guard.save():
             warnings.warn(f"{self.path} may lack answers, and cannot be written. to_bytes() has them.", stacklevel=2)
         self._guard.close("This session is closed. Open it again to go on.")

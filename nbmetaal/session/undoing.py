@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from nbmetaal.core.classes import Labelled, Verdicts
 from nbmetaal.core.tasks import Kind
 from nbmetaal.journal import Journal
-from nbmetaal.journal.events import CHANGES, DERIVED, Event, Ruled, Skipped, Undone, Voted
+from nbmetaal.journal.events import CHANGES, DERIVED, Advised, Event, Ruled, Skipped, Undone, Voted
 from nbmetaal.pool import Pool
 
 
@@ -76,7 +76,7 @@ class Undoing:
                 taken = self._taken_by(event)
                 if taken and isinstance(taken.fact, CHANGES) and self._is_own(event):
                     return event
-            elif not isinstance(event.fact, DERIVED):
+            elif not isinstance(event.fact, (*DERIVED, Advised)):
                 break
         return None
 

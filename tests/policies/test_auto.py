@@ -121,4 +121,4 @@ def test_a_pool_without_positives_gets_few_writing_tasks_and_says_so():
     texts, truth = tickets(2000, 0)
     asked = drive(nm.Session(texts, None, target=TARGET), oracle_for(truth), 200)
     assert sum(task.kind == "generate" for task in asked) <= 20
-    assert "few or none" in asked[-1].reason
+    assert "no positives, or very few" in asked[-1].reason

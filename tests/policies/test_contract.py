@@ -62,7 +62,7 @@ def test_reopening_or_undoing_at_any_point_gives_the_clean_run(case, path):
         assert session.ask() == task
         session.prepare_ahead()
         session.fitted()
-        session.tell(task, oracle(task))
+        session.tell(session.ask(), oracle(task))
     assert session.ask() is None
     assert record(session) == record(clean)
 

@@ -8,20 +8,21 @@ from itertools import islice
 import numpy as np
 
 from nbmetaal.arrays import Ints
-from nbmetaal.core.rounds import TEAM, Round
+from nbmetaal.core.rounds import Round
 from nbmetaal.core.state import State
 from nbmetaal.core.tasks import Plan, Request
 from nbmetaal.journal import History
 from nbmetaal.labellers.team import Seat
 from nbmetaal.learners import Trainer
 
+SHARED = "Shared"
 AHEAD = 5  # shared rows are owed this many answers early, so that an overlap of 1 leaves room for no others
 STRIDE = (5**0.5 - 1) / 2  # steps of the golden ratio cover a range evenly, however few are taken
 MATCHES = 5000  # the steps that are taken for each description
 REASON = "A colleague answers this row too, so that your agreement can be measured."
 
 
-def shared_round(history: History, seat: Seat, state: State) -> Plan | None:
+def shared_round(seat: Seat, state: State) -> Plan | None:
     """The shared rows that this member owes, if any.
 
     They are rows that colleagues were asked. While the file shows none, as when each member has a file of
@@ -29,20 +30,21 @@ def shared_round(history: History, seat: Seat, state: State) -> Plan | None:
     """
     if not (seat.overlap and seat.name in seat.team and len(seat.team) > 1 and state.allows("label")):
         return None
+    history = state.view.history
     mine = _rows_of(history, (past for past in history.rounds if past.seat == seat.name))
     others = [past for past in history.rounds if past.seat not in (None, seat.name)]
     quota = int(seat.overlap * (len(mine) + AHEAD))
     if theirs := _rows_of(history, others):
-        shared = _rows_of(history, (past for past in others if past.policy == TEAM))
+        shared = _rows_of(history, (past for past in others if past.arm == SHARED))
         candidates = sorted(theirs - mine, key=lambda row: (row not in shared, state.pool.key(row)))
         owed = max(0, quota - len(mine & theirs))
     else:
-        common = _common_list(state.trainer, tuple(sorted(state.classes.descriptions.values())))[:quota].tolist()
+        common = _common_list(state.trainer, tuple(sorted(history.classes.descriptions.values())))[:quota].tolist()
         candidates, owed = [row for row in common if row not in mine], quota
     checks = {slot.row for sample in history.audits for slot in sample.slots}
     askable = (row for row in candidates if row not in checks and _takes_vote(history, state.pool.key(row), seat))
     requests = tuple(Request("label", row) for row in islice(askable, int(min(owed, state.affordable("label")))))
-    return Plan("Shared", requests, REASON, lag=1, again=True) if requests else None
+    return Plan(SHARED, requests, REASON, lag=1, again=True) if requests else None
 
 
 def _rows_of(history: History, rounds: Iterable[Round]) -> set[int]:

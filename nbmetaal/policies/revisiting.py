@@ -1,0 +1,40 @@
+"""After a class is redefined, asking again the answers that are most likely to change.
+
+The journal learns from them whether the other earlier answers still hold, and then there is no more to ask.
+"""
+
+from __future__ import annotations
+
+from itertools import chain
+
+import numpy as np
+
+from nbmetaal.arrays import Ints
+from nbmetaal.core.state import State
+from nbmetaal.core.tasks import Plan, Request
+from nbmetaal.policies.arms import likeness_of
+
+REVISIT = "Revisit"
+AT_ONCE = 4  # of the noes, and of the yeses
+REASON = "You answered this row before the description changed. Please answer it as the class is now."
+
+
+def revisit(state: State) -> Plan | None:
+    view = state.view
+    doubted = [example for example in view.doubted().values() if example.audit is None and view.is_own(example.row)]
+    if not (doubted and state.allows("label") and state.affordable("label")):
+        return None
+    rows: list[int] = []
+    for label in (False, True):
+        side = np.array([example.row for example in doubted if example.label == label], dtype=int)
+        rows += _likeliest_to_change(state, side, label)[:AT_ONCE]
+    count = int(min(len(rows), state.affordable("label")))
+    return Plan(REVISIT, tuple(Request("label", row) for row in rows[:count]), REASON)
+
+
+def _likeliest_to_change(state: State, rows: Ints, label: bool) -> list[int]:
+    """In turn by what the description has gained or lost, and by nearness to the model's cut."""
+    measures = [likeness_of(state.trainer, state.view.former), state.model.scores if state.model else None]
+    orders = [np.argsort(each[rows] if label else -each[rows], kind="stable") for each in measures if each is not None]
+    in_turn = chain.from_iterable(zip(*(rows[order].tolist() for order in orders), strict=True))
+    return list(dict.fromkeys([*in_turn, *rows.tolist()]))
