@@ -20,7 +20,7 @@ from nbmetaal.learners.vocabulary import Counts, Vocabulary, count_words
 from nbmetaal.learners.word_vectors import spell
 from nbmetaal.pool import Pool, TextPool
 
-CACHE_FORMAT = b"text 3"  # change it with anything that changes a text's features
+CACHE_FORMAT = b"text 4"  # change it with anything that changes a text's features
 CACHED_FROM = 1_000_000  # characters; a smaller pool is encoded in about a second
 WIDEST_EMBEDDING = 256  # directions; a fit's time grows with their square
 BESIDE = 0.7  # the scale of the built-in dense features beside better vectors
@@ -147,7 +147,7 @@ def _fit_text(pool: Pool, context: bool) -> tuple[TextEncoder, Counts, Any]:
 
 def _pack(text: TextEncoder, counts: Counts, spellings: Any) -> Arrays:
     """Without the features themselves, which would be most of the file and are quickly made from this."""
-    arrays = {"vectors": text.vectors, "centre": text.centre, "axes": text.axes}
+    arrays = {"vectors": text.vectors, "centre": text.centre, "axes": text.axes, "topics": text.topics}
     arrays["words"] = np.frombuffer(" ".join(counts.words).encode(), np.uint8)
     arrays["common"] = np.frombuffer(" ".join(text.vocabulary.words).encode(), np.uint8)
     arrays |= {"idf": text.vocabulary.idf, "reads rare": np.array(text.vocabulary.reads_rare)}
@@ -165,5 +165,5 @@ def _unpack(arrays: Arrays) -> tuple[TextEncoder, Counts, Any]:
 
     words, common = (arrays[name].tobytes().decode().split() for name in ("words", "common"))
     vocabulary = Vocabulary(common, arrays["idf"], bool(arrays["reads rare"]))
-    text = TextEncoder(vocabulary, arrays["vectors"], arrays["centre"], arrays["axes"])
+    text = TextEncoder(vocabulary, arrays["vectors"], arrays["centre"], arrays["axes"], arrays["topics"])
     return text, Counts(matrix("counts"), words), matrix("spellings")

@@ -10,6 +10,7 @@ import numpy as np
 
 from nbmetaal.arrays import Floats
 from nbmetaal.learners.blocks import CHUNK, Features, evenly_spaced, principal_axes, unit_rows
+from nbmetaal.learners.topics import SAMPLE, pulled, topics_of
 from nbmetaal.learners.vocabulary import Counts, Vocabulary, count_words
 from nbmetaal.learners.word_vectors import spell, vectors_of
 
@@ -31,6 +32,7 @@ class TextEncoder:
     vectors: Floats  # of the common words
     centre: Floats  # of the pretrained vectors
     axes: Floats  # from those to `vectors`, for rare words
+    topics: Floats  # the directions in which the pool's texts gather
 
     @classmethod
     def fit(cls, counts: Counts, spellings: Any, context: bool = True) -> TextEncoder:
@@ -50,7 +52,9 @@ class TextEncoder:
         axes = principal_axes(unit_rows(np.hstack([sample @ pretrained, sample @ company])), WIDTH)
         of_pretrained, of_company = np.split(axes, 2)
         vectors = pretrained[common] @ of_pretrained + company[common] @ of_company
-        return cls(vocabulary, vectors, centre, scale * of_pretrained)
+        texts = tfidf[evenly_spaced(tfidf.shape[0], SAMPLE * context)]
+        found = topics_of(unit_rows(texts @ (pretrained @ of_pretrained + company @ of_company)))
+        return cls(vocabulary, vectors, centre, scale * of_pretrained, found)
 
     def transform(self, texts: Sequence[str]) -> Features:
         counts = count_words(texts)
@@ -62,7 +66,7 @@ class TextEncoder:
         vectors = np.empty((len(numbers), self.axes.shape[1]), dtype=np.float32)
         vectors[~rare] = self.vectors[numbers[~rare]]
         vectors[rare] = (_pretrained(spellings[read][rare], self.vocabulary.idf[-1:]) - self.centre) @ self.axes
-        return Features(self.vocabulary.arrange(weighed), unit_rows(tfidf @ vectors))
+        return Features(self.vocabulary.arrange(weighed), pulled(unit_rows(tfidf @ vectors), self.topics))
 
 
 def _pretrained(spellings: Any, idf: Floats) -> Floats:

@@ -28,7 +28,7 @@ from nbmetaal.stored import name_of, require_count
 from nbmetaal.strategies import Strategy
 
 FIRST_BATCH = 5  # small, since the first answers change the model most
-FIRST_OF_SEVERAL = 3  # smaller still where there are several classes, so that each soon has its turn
+FIRST_OF_SEVERAL = 2  # smaller still where there are several classes, so that each soon has its turn
 GROWTH = 0.2  # an arm's batch, as a share of its answers so far
 FORECAST = 4  # the number of answers that a forecast counts for
 WRITING_FADE = 7  # a written positive is worth half once there are this many positives of any kind
