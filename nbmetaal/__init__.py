@@ -9,17 +9,23 @@ from typing import Any
 from nbmetaal import learners, policies, primitives, strategies
 from nbmetaal.core.state import State
 from nbmetaal.core.tasks import SKIP, Plan, Prices, Request, StaleTaskError, Task
+from nbmetaal.goals.best import BestClassifier
+from nbmetaal.goals.find_all import FindAll
 from nbmetaal.journal import SessionFileError, recover
 from nbmetaal.labellers.assistant import Assistant
 from nbmetaal.labellers.chat import Chat
 from nbmetaal.pool import Pool, prepare
 from nbmetaal.session import Session, SessionClosedError
+from nbmetaal.shipping.model_file import ModelFileError, load_model
 
 __version__ = version("nbmetaal")
 __all__ = [
     "SKIP",
     "Assistant",
+    "BestClassifier",
     "Chat",
+    "FindAll",
+    "ModelFileError",
     "Plan",
     "Pool",
     "Prices",
@@ -31,6 +37,7 @@ __all__ = [
     "State",
     "Task",
     "learners",
+    "load_model",
     "policies",
     "prepare",
     "primitives",

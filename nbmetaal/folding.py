@@ -1,4 +1,4 @@
-"""When two texts count as the same, and how a cell reads as text."""
+"""When two texts count as the same, and how a cell or a count reads as text."""
 
 from __future__ import annotations
 
@@ -36,3 +36,7 @@ def plain_name(name: Any) -> str:
 def word_count(text: str) -> int:
     """In scripts that put no spaces between words, two characters count as one."""
     return len(text.split()) + len(re.findall("[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]", text)) // 2
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -12,7 +12,9 @@ from urllib.parse import quote
 
 import nbformat
 
+from nbmetaal.core.classes import Target, as_target
 from nbmetaal.files.reading import read_table
+from nbmetaal.files.source import Source
 from nbmetaal.folding import fold
 from nbmetaal.pool import prepare
 from nbmetaal.pool.columns import UnclearColumnsError, evident_columns
@@ -25,8 +27,9 @@ TITLE = """\
 **Label your data.** `target` below should describe the rows that you are looking for. It guides the first questions."""
 HOW = """
 
-Choose **Run > Run All Cells**, click the panel, and answer with **y** and **n**. Each answer is saved at once: \
-run the cells again another day to go on where you stopped."""
+Choose **Run > Run All Cells**, click the panel, and answer with the keys on its buttons. Each answer is saved \
+at once: run the cells again another day to go on where you stopped."""
+FIND_ALL = "goal=nm.FindAll(recall=0.95),"
 OTHER_SESSIONS = "This is a new session. The answers that you gave on this file with other options are in {}."
 RESULTS = """\
 ## Take the results
@@ -36,6 +39,8 @@ Run any of these in a new cell, at any time:
 session.labels()                # your answers, as a DataFrame
 session.export("labelled.csv")  # your table, with label, probability and prediction columns
 model = session.model()         # a fitted scikit-learn estimator
+session.save_model("my.model")  # for nm.load_model, and for the command: nbmetaal predict my.model IN OUT
+session.report("report.html")   # one page to hand to a colleague
 ```"""
 
 
@@ -53,9 +58,12 @@ def lab(file: str | None, port: int | None = None, jupyter: Sequence[str] = (), 
 def starter(file: str | Path | None, folder: Path, **options: Any) -> Path:
     """The notebook for this file, or for the demo: the one made earlier, or a new one under a free name.
 
-    `options` are `target`, `text`, `sheet` and `encoding`, as `Session` takes them.
+    `options` are those of the command. Another goal goes on in the same session, so it gets no notebook of its own.
     """
-    options = {name: value for name, value in options.items() if value}
+    find_all = options.pop("find_all", False)
+    options = {name: value for name, value in options.items() if value or name == "header"}
+    if "classes" in options and "target" in options:
+        raise ValueError("Pass --target for one class or --class for several, not both.")
     if file is None and options:
         raise ValueError(f"--{next(iter(options))} needs a FILE. The demo has its own.")
     path = None if file is None else Path(file).expanduser().resolve()
@@ -69,6 +77,8 @@ def starter(file: str | Path | None, folder: Path, **options: Any) -> Path:
             break
         if (made_for := _mark_of(notebook)).get("data", ...) == data:
             if _plain(options).items() <= _plain(made_for.get("options", {})).items():
+                if find_all and FIND_ALL not in notebook.read_text(encoding="utf-8").replace(f"# {FIND_ALL}", ""):
+                    print(f"To find every row that fits, add {FIND_ALL} to the session in {notebook.name}.", flush=True)
                 return notebook
             earlier.append(notebook.name)
     session_file = notebook.with_suffix(".nbmetaal").name
@@ -81,6 +91,9 @@ def starter(file: str | Path | None, folder: Path, **options: Any) -> Path:
         ]
     else:
         arguments = [f"{data!r},", f"{session_file!r},", *_arguments(path, **options)]
+    arguments.append(
+        FIND_ALL if find_all else f"# {FIND_ALL}  # to find every row that fits, rather than train a model"
+    )
     title = DEMO_TITLE if path is None else TITLE
     if earlier:
         print(OTHER_SESSIONS.format(" and ".join(earlier)), flush=True)
@@ -100,10 +113,21 @@ def _address(path: Path, folder: Path) -> str:
     return str(path) if relative.startswith("~") else relative
 
 
-def _arguments(path: Path, target: str | None = None, text: Any = None, **reading: Any) -> list[str]:
+def _arguments(
+    path: Path,
+    target: Target | None = None,
+    classes: Sequence[str] = (),
+    multilabel: bool = False,
+    text: Any = None,
+    **reading: Any,
+) -> list[str]:
     """The rest of the call to `Session`. The file is read here, so that a fault shows before JupyterLab starts."""
-    table = read_table(path, names=listed(text), **reading)
-    remark = ""
+    if classes:
+        target = as_target(
+            {name.strip(): about.strip() for name, _, about in (each.partition("=") for each in classes)}
+        )
+    table = read_table(source := Source(path, names=listed(text), **reading))
+    text, remark = text or source.text, ""
     try:
         columns = {"text": text} if text else evident_columns(table)
     except UnclearColumnsError as error:
@@ -112,6 +136,7 @@ def _arguments(path: Path, target: str | None = None, text: Any = None, **readin
     ((name, chosen),) = prepare(table, text=columns.get("text"), features=columns.get("features")).columns.items()
     return [
         f"target={target!r}," + ("" if target else '  # such as "a customer reports fraud on their account"'),
+        *["multilabel=True,"] * multilabel,
         f"{name}={chosen!r},{remark}",
         *(f"{name}={value!r}," for name, value in reading.items()),
     ]

@@ -23,10 +23,25 @@ def parser() -> argparse.ArgumentParser:
     command.set_defaults(action="nbmetaal.cli.lab:lab", jupyter=[])
     command.add_argument("file", nargs="?", metavar="FILE", help="the data; leave it out for a synthetic demo")
     command.add_argument("--target", metavar="SENTENCE", help="a description of the class to find")
-    command.add_argument("--text", action="append", metavar="COLUMN", help="a column to read; may be repeated")
-    command.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
-    command.add_argument("--encoding", metavar="NAME", help="the file's encoding, where it is not recognised")
+    command.add_argument(
+        "--class", dest="classes", action="append", metavar="NAME=SENTENCE", help="one of several classes; repeat it"
+    )
+    command.add_argument("--multilabel", action="store_true", help="a row can be of several of those classes")
+    command.add_argument(
+        "--find-all", action="store_true", help="find every row that fits, as for a review, rather than train a model"
+    )
+    _add_reading(command)
     command.add_argument("--port", type=int, help="the port that JupyterLab listens on")
+
+    command = commands.add_parser("predict", help="add a model's probabilities and predictions to a file")
+    command.set_defaults(action="nbmetaal.cli.predict:predict")
+    command.add_argument("model", metavar="MODEL", help="a file from save_model, or a session file")
+    command.add_argument("data", metavar="IN", help="any file that a session reads")
+    command.add_argument("out", metavar="OUT", help=".csv, .tsv, .xlsx, .jsonl, .parquet or .ris")
+    command.add_argument("--table", metavar="FILE", help="for a session file: the table that it was labelled on")
+    command.add_argument("--encoder", metavar="NAME", help="the sentence encoder that the model was trained with")
+    command.add_argument("--force", action="store_true", help="replace OUT if it is not an earlier file of predictions")
+    _add_reading(command)
 
     command = commands.add_parser("reproduce", help="rerun an experiment and write its table")
     command.set_defaults(action="nbmetaal.experiments.reproduce:reproduce")
@@ -45,6 +60,20 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("out", nargs="?", metavar="OUT", help=".csv, .tsv, .xlsx, .jsonl or .parquet (CSV to stdout)")
     command.add_argument("--force", action="store_true", help="replace OUT if it exists")
     return root
+
+
+def _add_reading(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--text", action="append", metavar="COLUMN", help="a column to read; may be repeated")
+    command.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    command.add_argument("--encoding", metavar="NAME", help="the file's encoding, where it is not recognised")
+    command.add_argument("--separator", metavar="SIGN", help="the character between cells, where it is not recognised")
+    command.add_argument(
+        "--header",
+        type=lambda word: {"yes": True, "no": False}[word] if word in ("yes", "no") else int(word),
+        default=argparse.SUPPRESS,
+        metavar="yes|no|N",
+        help="whether the first row holds the names, or the number of rows above them",
+    )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 from nbmetaal.core.votes import Example
 from nbmetaal.stored import Stored
@@ -13,6 +13,8 @@ from nbmetaal.stored import Stored
 class Goal(Stored, ABC):
     """Frozen configuration that gives the reward of a round, and says when to stop."""
 
+    even_checks: ClassVar[bool] = False  # whether check questions are drawn evenly, and not where they measure best
+
     @abstractmethod
     def reward(self, chance: Any) -> Any:
         """The worth of a positive to which the model gave this chance, or of each in an array."""
@@ -20,6 +22,10 @@ class Goal(Stored, ABC):
     @abstractmethod
     def stop_signal(self, quality: Any) -> Any:
         """Whether to stop, judged from a `goals.quality.Quality`. It has a `stop`, and prints as advice."""
+
+    def controller(self, policy: Any) -> Any:
+        """The policy that decides the rounds, given the session's."""
+        return policy
 
     def remark(self, examples: Iterable[Example]) -> str:
         """What the labeller should know before going on, if anything. It leads the reason for the next round."""

@@ -29,6 +29,12 @@ CATALOG = {
     "auto-least": "nbmetaal.experiments.auto_grids:LEAST",
     "auto-ablation": "nbmetaal.experiments.auto_grids:ABLATION",
     "auto-stress": "nbmetaal.experiments.auto_grids:STRESS",
+    "auto-tables": "nbmetaal.experiments.table_grids:TABLES",
+    "auto-near-misses": "nbmetaal.experiments.near_miss:AS_AN_ARM",
+    "several": "nbmetaal.experiments.several_grids:SORTING",
+    "redefining": "nbmetaal.experiments.several_grids:REDEFINING",
+    "assisted": "nbmetaal.experiments.helper_grids:ASSISTED",
+    "team": "nbmetaal.experiments.helper_grids:TEAMED",
     "auto-transformer": "nbmetaal.experiments.auto_grids:TRANSFORMER",
 }
 

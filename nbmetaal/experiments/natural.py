@@ -19,6 +19,15 @@ REVIEWS = {
     "Kitchenham_2010": "systematic literature reviews in software engineering",
     "Bannach-Brown_2019": "animal models of depression",
 }
+# Smaller reviews, of drug trials (Cohen and others 2006). They are too small to split into a pool and a test set.
+DRUG_REVIEWS = {
+    "ADHD": "trials of drugs for attention deficit hyperactivity disorder",
+    "Antihistamines": "trials of antihistamines for allergic rhinitis or urticaria",
+    "Estrogens": "trials of estrogens for symptoms of the menopause",
+    "NSAIDS": "trials of non-steroidal anti-inflammatory drugs for arthritis and pain",
+    "Triptans": "trials of triptans for migraine",
+    "UrinaryIncontinence": "trials of drugs for urinary incontinence and overactive bladder",
+}
 
 
 def load_clinc() -> pd.DataFrame:
@@ -29,8 +38,8 @@ def load_clinc() -> pd.DataFrame:
 
 def load_screening(review: str) -> pd.DataFrame:
     """The papers that a review's authors screened: `title`, `abstract` and `included` (via ASReview)."""
-    if review not in REVIEWS:
-        raise ValueError(f"The review must be one of {list(REVIEWS)}; got {review!r}.")
+    if review not in REVIEWS | DRUG_REVIEWS:
+        raise ValueError(f"The review must be one of {list(REVIEWS | DRUG_REVIEWS)}; got {review!r}.")
     table = pd.read_csv(fetch(f"{review}.csv"))
     return table[["title", "abstract"]].assign(included=table["label_included"] == 1)
 

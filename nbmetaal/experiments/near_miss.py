@@ -18,6 +18,7 @@ from nbmetaal.experiments.grids import SEEDS, Experiment, grid
 from nbmetaal.experiments.protocol import Problem, at_skew, f1_auc, simulate
 from nbmetaal.learners import BagOfWords
 from nbmetaal.pool import Pool, prepare
+from nbmetaal.primitives import GenerateNegate
 from nbmetaal.session import Session
 
 SKEWS = (1, 9, 99)
@@ -78,6 +79,18 @@ def on_reviews(seed: int, skew: int, policy: str) -> dict[str, float]:
     return scores | {"f1_on_edits": 100 * session.score(test_edits, ~problem.test_truth)["f1"]}
 
 
+def as_an_arm(seed: int, skew: int, near_misses: bool) -> dict[str, float]:
+    """The same problems under the default policy and learner."""
+    reviews = _reviews()
+    problem, budget = _cut(_review_pool(), reviews["positive"], (reviews["split"] == "test").to_numpy(), skew, seed)
+    edits = dict(zip(reviews["original"], reviews["edit"], strict=True))
+    policy = policies.Auto([*policies.Auto().arms, *[GenerateNegate()] * near_misses])
+    problem = replace(problem, edits=edits, target="a positive review of a film")
+    curve, session = simulate(problem, budget=budget, seed=seed, checkpoints=CHECKPOINTS, policy=policy)
+    spent = sum(past.cost for past in session.history.rounds if past.kind == "negate")
+    return {"budget": budget, "f1_auc": f1_auc(curve, budget), "spent_on_near_misses": spent}
+
+
 def on_relations(seed: int, relation: str, skew: int, policy: str) -> dict[str, float]:
     """In the pilot, only the few positives that have a recorded edit can be written."""
     ld, column = _ld(), relation.removesuffix(" (pilot)")
@@ -111,4 +124,13 @@ RELATIONS = Experiment(
     data=edited.LD_FILES,
     check=grid(seed=[0], relation=["died in"], skew=[9], policy=["Gen+Rand", "Label-Random"])
     + grid(seed=[0], relation=[PILOT], skew=[9], policy=["Gen+Modify"]),
+)
+AS_AN_ARM = Experiment(
+    "auto-near-misses",
+    "Auto with and without near misses as an arm, on the film reviews",
+    grid(seed=SEEDS, skew=SKEWS, near_misses=[False, True]),
+    as_an_arm,
+    data=edited.REVIEW_FILES,
+    check=grid(seed=[0], skew=[9], near_misses=[True]),
+    tolerance=3,  # points: another processor may ask other rows
 )

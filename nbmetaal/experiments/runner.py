@@ -46,7 +46,9 @@ def run_experiment(
     done = {path.stem: json.loads(path.read_bytes()) for path in folder.glob("*.json")} if folder else {}
     waiting = [cell for cell in experiment.cells if _key(cell) not in done]
     total = len(experiment.cells)
-    bar = progress_bar(desc=experiment.name, total=total, initial=total - len(waiting), unit="run", disable=not progress)
+    bar = progress_bar(
+        desc=experiment.name, total=total, initial=total - len(waiting), unit="run", disable=not progress
+    )
     job = partial(_run_cell, experiment.run, experiment.settings)
     with bar, closing(_on_cluster(job, waiting, dask) if dask else _on_cores(job, waiting, workers)) as arriving:
         for text in arriving:

@@ -15,22 +15,15 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from nbmetaal.arrays import Bools, generator
-from nbmetaal.core.tasks import Prices
 from nbmetaal.experiments.download import fetch
 from nbmetaal.experiments.grids import SEEDS, Experiment, grid
+from nbmetaal.experiments.intents import BANKING_FILES, LABELS_ONLY, described, load_banking, neighbours
 from nbmetaal.experiments.natural import CLINC_FILE
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.pool import Pool, prepare
 from nbmetaal.session import Session
 
-BANKING_FILES = "banking77-train.csv", "banking77-test.csv"
-LABELS_ONLY = Prices(generate=None, negate=None)
 MARGIN_BATCH, MARGIN_COST = 5, 10  # rows between two fits, and scikit-learn's C
-
-
-def load_banking(part: str = "train") -> pd.DataFrame:
-    """Customers' questions to a bank: `text`, and one of 77 `intent`s (Casanueva and others 2020)."""
-    return pd.read_csv(fetch(f"banking77-{part}.csv")).rename(columns={"category": "intent"})
 
 
 @dataclass(frozen=True)
@@ -65,13 +58,9 @@ def _chosen(data: str) -> tuple[Intents, list[str]]:
     return _intents(corpus), sorted(_intents(corpus).truth)[start::step]
 
 
-def _described(*names: str) -> str:
-    return ", or ".join(name.replace("_", " ") for name in names)
-
-
 def in_one_session(intents: Intents, names: list[str], seed: int, marks: list[int]) -> list[float]:
     truth, scores = intents.truth[names].to_numpy(), []
-    target, multilabel = {name: _described(name) for name in names}, bool(truth.sum(axis=1).max() > 1)
+    target, multilabel = {name: described(name) for name in names}, bool(truth.sum(axis=1).max() > 1)
     session = Session(intents.pool, None, target=target, multilabel=multilabel, prices=LABELS_ONLY, seed=seed)
     for more in np.diff([0, *marks]):
         session.run(lambda task: np.array(names)[truth[task.row]].tolist(), tasks=more, progress=False)
@@ -87,7 +76,7 @@ def in_separate_sessions(intents: Intents, names: list[str], seed: int, marks: l
     """They split the answers evenly."""
     scores = np.zeros(len(marks))
     for place, name in enumerate(names):
-        session = Session(intents.pool, None, target=_described(name), prices=LABELS_ONLY, seed=seed)
+        session = Session(intents.pool, None, target=described(name), prices=LABELS_ONLY, seed=seed)
         for mark, more in enumerate(np.diff([0, *((total + place) // len(names) for total in marks)])):
             _label(session, intents.truth[name].to_numpy(), more)
             scores[mark] += session.score(intents.test, intents.test_truth[name])["f1"]
@@ -122,30 +111,22 @@ def sorting(seed: int, data: str, way: str, marks: list[int]) -> list[dict[str, 
 
 
 def redefining(seed: int, change: str, answers: int) -> dict[str, Any]:
-    """A class of Banking77 gains or loses the intent that is most like it, or is only reworded, between two sittings."""
+    """Between two sittings, a class of Banking77 gains or loses the intent most like it, or is only reworded."""
     intents = _intents("Banking77")
     first = sorted(intents.truth)[7 * seed % intents.truth.shape[1]]
-    both = [first, _neighbour(intents, first)]
+    both = [first, neighbours(first)[0]]
     before, after = {"widened": ([first], both), "narrowed": (both, [first]), "reworded": ([first], [first])}[change]
     truth, test_truth = (part[after].any(axis=1).to_numpy() for part in (intents.truth, intents.test_truth))
     terms: dict[str, Any] = {"prices": LABELS_ONLY, "seed": seed, "allow_change": "target"}
     with tempfile.TemporaryDirectory() as folder:
         path, scores = Path(folder) / "redefined.nbmetaal", {}
-        with Session(intents.pool, path, target=f"about {_described(*before)}", **terms) as session:
+        with Session(intents.pool, path, target=f"about {described(*before)}", **terms) as session:
             _label(session, intents.truth[before].any(axis=1).to_numpy(), answers)
         for way, where in {"f1_going_on": path, "f1_starting_over": None}.items():
-            with Session(intents.pool, where, target=_described(*after), **terms) as session:
+            with Session(intents.pool, where, target=described(*after), **terms) as session:
                 _label(session, truth, answers)
                 scores[way] = 100 * session.score(intents.test, test_truth)["f1"]
     return scores
-
-
-def _neighbour(intents: Intents, name: str) -> str:
-    """The intent whose questions share most words with this one's."""
-    texts = [" ".join(intents.pool.inputs[rows]) for _, rows in intents.truth.items()]
-    words = TfidfVectorizer(sublinear_tf=True).fit_transform(texts)
-    likeness = pd.DataFrame((words @ words.T).toarray(), intents.truth.columns, intents.truth.columns)
-    return likeness[name].drop(name).idxmax()
 
 
 TOLERANCE = 5  # points: another processor rounds single precision differently, and may then ask other rows

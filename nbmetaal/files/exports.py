@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from nbmetaal.files.reading import read_parts
 from nbmetaal.files.source import Source
-from nbmetaal.files.writing import added_columns, protect, write_table
+from nbmetaal.files.writing import added_columns, protect, replacing, write_table
 
 
 def require_free(path: Path, kind: str, is_earlier: Callable[[Path], bool], option: str = "overwrite=True") -> None:
@@ -28,9 +29,24 @@ def export_table(table: pd.DataFrame, path: Path, protected: Mapping[Path | None
     write_table(table, path)
 
 
+def export_bytes(
+    content: bytes,
+    path: Path,
+    kind: str,
+    is_earlier: Callable[[Path], bool],
+    protected: Mapping[Path | None, str],
+    overwrite: bool,
+) -> None:
+    protect(path, protected)
+    if not overwrite:
+        require_free(path, kind, is_earlier)
+    with replacing(path) as file:
+        file.write(content)
+
+
 def _layers(table: pd.DataFrame) -> int:
     """How many of our columns it has, however many classes each export had."""
-    return sum("probability" not in str(name) for name in added_columns(table))
+    return sum(not re.search("probability|assistant", str(name)) for name in added_columns(table))
 
 
 def first_rows(path: Path) -> pd.DataFrame:

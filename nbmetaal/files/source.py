@@ -14,7 +14,7 @@ from typing import Any, Literal
 from nbmetaal.files import limits
 
 Header = bool | int | Literal["auto"] | None
-_COMMON = bytes([*range(0x81), 0x85, *range(0x91, 0x98), 0xA0])  # ASCII, and the signs of every Windows code page
+_COMMON = bytes([*range(0x81), 0x85, *range(0x91, 0x98), 0xA0, 0xA3])  # ASCII, and such signs as €, £ and ’
 
 
 @dataclass
@@ -28,7 +28,9 @@ class Source:
     header: Header = "auto"
     separator: str | None = None
     rows: int = 0
+    line_count: int | None = None
     columns: list[Any] = field(default_factory=list)
+    text: list[str] | None = None  # the columns to read, where the format makes that evident
     passed: list[Any] = field(default_factory=list)  # rows that are neither header nor data, such as a title
     damaged: list[int] = field(default_factory=list)  # lines with bytes that are not of the encoding
 
@@ -52,6 +54,7 @@ class Source:
                 marks.update({mark: block.count(mark) for mark in '\n"\ufffd'})
         except LookupError:
             raise ValueError(f'{named!r} is not an encoding. Use a name such as "utf-8" or "cp1252".') from None
+        self.line_count = marks["\n"]
         limits.check_shape(0 if marks['"'] else marks["\n"] - 1)  # a quoted cell may span lines
         pairs = zip(self.lines(), self.lines("ignore"), strict=False) if marks["\ufffd"] else ()
         self.damaged = [number for number, (line, sound) in enumerate(pairs, 1) if line != sound]
@@ -65,7 +68,9 @@ class Source:
         with self.open() as file:
             is_wide = b"\0" in file.peek(4)[:4]  # as UTF-16 is, where every line tells
             lines = list(itertools.islice((line for line in file if is_wide or not line.isascii()), 2000))
-        sample = b"".join([line for line in lines if is_wide or line.translate(None, _COMMON)] or lines)
+            file.seek(0)
+            telling = [line for line in lines if is_wide or line.translate(None, _COMMON)]
+            sample = b"".join(telling or (lines and [*file.readlines(10_000), *lines]))
         text = sample.decode(errors="ignore")
         if len(text) - len(text.encode("ascii", "ignore")) >= len(sample) - len(text.encode()):  # more sound than bad
             sample = text.encode()

@@ -20,6 +20,8 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from nbmetaal.files.ris import write_ris
+
 # What a spreadsheet would run. A signed number is harmless. Apostrophes count, so that adding one can be undone.
 _FORMULA = re.compile(r"(?![+-][\d.,]*\d([eE][+-]?\d+)?\Z)'*(\s*[=+\-@]|[\t\r])")
 _ANSWER_COLUMNS = {"row", "text", "source", "cost"}  # by which a table of answers is known
@@ -74,9 +76,9 @@ def added_columns(table: pd.DataFrame) -> list[Any]:
     """If the table is an export of ours, the columns that it gained. Predictions come without a label."""
     names = [str(name).replace("nbmetaal_", "") for name in table.columns]
     # A letter for each column. Named classes have a probability each.
-    letters = {"label": "l", "probability": "p", "prediction": "d"}
+    letters = {"assistant_label": "a", "label": "l", "probability": "p", "prediction": "d"}
     spelled = "".join("p" if name.startswith("probability_") else letters.get(name, " ") for name in names)
-    return [name for added in re.finditer("l?p+d", spelled) for name in table.columns[added.start() : added.end()]]
+    return [name for added in re.finditer("(al|l)?p+d", spelled) for name in table.columns[added.start() : added.end()]]
 
 
 def with_added(table: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
@@ -247,4 +249,5 @@ _WRITERS: dict[str, Callable[[pd.DataFrame, IO[bytes]], None]] = {
     ".xlsx": _write_excel,
     ".jsonl": _write_json_lines,
     ".parquet": _write_parquet,
+    ".ris": lambda table, file: write_ris(list(table.columns), _rows(table), added_columns(table), file),
 }

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from nbmetaal.folding import counted
+
 LEAST_CHECKS = 20
 WIDEST = 0.3  # a range that spans more than this, or than the factor below, is too wide to sum up in one figure
 WIDEST_FACTOR = 5
@@ -72,10 +74,10 @@ class Estimate:
         """All that there is to say besides the figures: what they rest on, or why there are none."""
         if self.prevalence is None:
             return self._why_withheld()
-        basis = _counted(self.checks, "check answer") if self.checks else "your answers"
+        basis = counted(self.checks, "check answer") if self.checks else "your answers"
         sentences = [f"The ranges are 95% intervals from {basis}."]
         if self.unchecked:
-            rows = _counted(self.unchecked, "skipped or new row")
+            rows = counted(self.unchecked, "skipped or new row")
             sentences.append(f"The checks do not cover {rows}, so the ranges allow for either answer there.")
         if self.more_checks:
             sentences.append(f"About {self.more_checks:,} more checks would narrow the wide ranges.")
@@ -102,7 +104,7 @@ class Estimate:
     def _why_withheld(self) -> str:
         if self.unchecked:
             reason = (
-                f"No estimate yet for this table: the checks so far do not cover {_counted(self.unchecked, 'row')} "
+                f"No estimate yet for this table: the checks so far do not cover {counted(self.unchecked, 'row')} "
                 "that came later. The next check goes to the new rows first."
             )
         else:
@@ -112,11 +114,7 @@ class Estimate:
             )
         if self.outdated:
             reason += (
-                f" The estimate leaves out {_counted(self.outdated, 'check answer')} from before "
+                f" The estimate leaves out {counted(self.outdated, 'check answer')} from before "
                 "the target, the columns or the table changed."
             )
         return f"{reason} Start a quality check with audit(n)."
-
-
-def _counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -16,11 +16,14 @@ from nbmetaal.core.votes import Example
 from nbmetaal.goals import refits, stopping
 from nbmetaal.goals.estimate import LEAST_CHECKS, Estimate
 from nbmetaal.goals.evidence import Evidence, Flags
+from nbmetaal.goals.find_reading import Reading
 from nbmetaal.goals.sampling import Drawn, cohorts_of, covered_by, draw_checks
 from nbmetaal.goals.stopping import StopSignal
 from nbmetaal.journal import ClassView
 from nbmetaal.learners import Model, Trainer, Training
+from nbmetaal.pool.items import rows_in
 
+AUDIT, CHECK = "Audit", "A quality check: drawn at random to measure the model, and kept out of its training."
 MOST_UNCHECKED = 0.01  # the share of open rows that no check covers, past which there is no estimate
 
 
@@ -34,6 +37,7 @@ class Quality:
         self._trainable, self._samples, self._advice = view.trainable(), view.samples(), view.advice()
         self._set_aside, self._renewed = dict(view.history.set_aside), max(view.history.renewed, view.since)
         self._checks_given = len(view.history.examples) - len(view.history.trainable())
+        self.reading = Reading.of(view, self._pool, list(self._examples.values()))
 
     def model(self) -> Model | None:
         return self._trainer.fit(self._training(self._trainable))
@@ -84,7 +88,7 @@ class Quality:
 
     def _frame(self, sample: Sample) -> Bools | None:
         if frame := sample.frame:
-            return self._pool.cached(("in frame", frame.name), lambda pool: frame.holds(pool.keys))
+            return rows_in(frame, self._pool)
         # Format 1 did not list the table's rows, so its samples speak only for a table that seems unchanged.
         unchanged = sample.rows == len(self._pool) and all(slot.row is not None for slot in sample.slots)
         return np.ones(len(self._pool), dtype=bool) if unchanged else None
@@ -117,8 +121,7 @@ class Quality:
         copies, cohorts = self._pool.copies[rows], self._cohorts
         places, chances = draw_checks(leads[rows], 1.0, copies, count, rng, cohorts[rows], cohorts[self._checked])
         requests = tuple(Request("label", row) for row in rows[places].tolist())
-        reason = "A quality check: drawn at random to measure the model, and kept out of its training."
-        return Plan("Audit", requests, reason, {"chances": chances})
+        return Plan(AUDIT, requests, CHECK, {"chances": chances})
 
     def estimate(self, flags: Callable[[], Flags]) -> Estimate:
         """`flags` gives this class's, less the rows that another class takes from it."""

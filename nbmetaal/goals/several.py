@@ -13,10 +13,11 @@ from nbmetaal.arrays import Floats, Ints, log_odds
 from nbmetaal.core.classes import listed
 from nbmetaal.core.goal import Goal
 from nbmetaal.core.state import TrainingRule
-from nbmetaal.core.tasks import Plan
+from nbmetaal.core.tasks import Plan, Request
+from nbmetaal.core.votes import Example
 from nbmetaal.goals.estimate import Estimate, Interval, TableEstimate
 from nbmetaal.goals.evidence import Flags
-from nbmetaal.goals.quality import Quality
+from nbmetaal.goals.quality import AUDIT, CHECK, Quality
 from nbmetaal.journal import ClassView, History
 from nbmetaal.learners import Trainer
 from nbmetaal.learners.joint import winners
@@ -117,6 +118,7 @@ class Qualities:
         self._classes, self._pool = history.classes, next(iter(trainers.values())).pool
         self._each = {name: Quality(ClassView(history, name), trainer, rule) for name, trainer in trainers.items()}
         self._newest = self._each[max(trainers, key=lambda name: history.meanings.of[name].since)]
+        self._replies = list(history.advice.replies.values())
         records = (history.examples | history.set_aside).items()
         self._settled = [record.row for key, record in records if record.row is not None and history.is_settled(key)]
 
@@ -140,8 +142,12 @@ class Qualities:
     def checks_needed(self) -> int:
         return max(quality.checks_needed() for quality in self._each.values())
 
-    def plan_check(self, count: int, rng: np.random.Generator) -> Plan:
+    def plan_check(self, count: int, rng: np.random.Generator, evenly: bool) -> Plan:
         """A row is drawn by the class that comes nearest to flagging it. The newest class has had fewest checks."""
+        if evenly:
+            rows = rng.permutation(self.drawable)[:count].tolist()
+            numbers = {"chances": [len(rows) / len(self.drawable)] * len(rows), "even": True}
+            return Plan(AUDIT, tuple(Request("label", row) for row in rows), CHECK, numbers)
         leads = np.zeros(len(self._pool))
         for model in filter(None, self.models().each.values()):
             leads = np.maximum(leads, model.scores.astype(float) / max(model.threshold, LEAST_THRESHOLD))
@@ -178,6 +184,12 @@ class Qualities:
     def stop_signal(self, goal: Goal) -> Any:
         each = {name: goal.stop_signal(quality) for name, quality in self._each.items()}
         return StopSignals(each) if self._classes.named else each.popitem()[1]
+
+    def kept_advice(self) -> list[Example]:
+        """The assistants' answers that the models learn from: of the class that they name, or if none, of any."""
+        kept = [answer for quality in self._each.values() for answer in quality.kept_advice()]
+        ids = {answer.id for answer in kept if answer.label or not any(answer.says.values())}
+        return [reply for reply in self._replies if reply.id in ids]
 
     def doubts(self) -> dict[int, float]:
         """The classes' strongest doubts first, then their second strongest, and so on."""

@@ -79,6 +79,12 @@ class Ballots:
         for examples in (self.examples, self.withdrawn):
             examples |= {name: replace(example, says=reworded(example.says)) for name, example in examples.items()}
 
+    def retract_known(self, names: list[str]) -> None:
+        """Items that have only known labels become as if they never had any."""
+        for name in names:
+            if name in self.votes and all(vote.rank == "known" for vote in self.votes[name]):
+                del self.votes[name], self.examples[name], self.paid[name]
+
     def skip(self, slot: Slot) -> None:
         if slot.key and slot.kind == "label" and slot.key not in self.examples:
             self.set_aside[slot.key] = slot

@@ -106,10 +106,15 @@ class Ruled:
 
 @dataclass
 class Imported:
-    """What `labels=` gave. `given` has the position, key and verdicts of each row that was named by position."""
+    """What `labels=` gave, in place of what it gave before for the same rows.
+
+    `given` has the position, key and verdicts of each row that was named by position or disagrees with a twin.
+    """
 
     votes: list[Voted]
     given: list[tuple[int, str, Verdicts]]
+    column: str | None = None
+    emptied: list[str] | None = None  # the keys of rows whose cells in that column have become blank
 
 
 @dataclass
@@ -126,7 +131,20 @@ class Undone:
     events: list[str]
 
 
-Fact = Voted | Skipped | Ruled | Sampled | Configured | Planned | Framed | Measured | Advised | Imported | Rematched | Undone
+Fact = (
+    Voted
+    | Skipped
+    | Ruled
+    | Sampled
+    | Configured
+    | Planned
+    | Framed
+    | Measured
+    | Advised
+    | Imported
+    | Rematched
+    | Undone
+)
 CHANGES = (Voted, Skipped, Ruled, Sampled)  # what undo takes back
 DERIVED = (Planned, Measured)  # what goes with a change, because it was worked out afterwards
 

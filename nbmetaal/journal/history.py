@@ -119,6 +119,7 @@ class History:
             case events.Configured():
                 self._configure(fact.settings, fact.renamed or {})
             case events.Imported():
+                self.ballots.retract_known([*(vote.item.key or "" for vote in fact.votes), *(fact.emptied or ())])
                 for vote in fact.votes:
                     self._cast(event, vote, None)
                 self.given |= {row: (key, says) for row, key, says in fact.given}
@@ -136,7 +137,7 @@ class History:
         return Slot(slot.kind, slot.key, self._row(slot), slot.text)
 
     def _configure(self, changes: dict[str, Any], renamed: dict[str, str]) -> None:
-        if "policy" in changes:
+        if changes.keys() & {"policy", "goal"}:
             self._policy_start = len(self.rounds)
         self.seats.configure(set(changes))
         if changes.keys() & {"columns", "rows"}:

@@ -23,7 +23,7 @@ class Seats:
         self.unfinished.pop(asked.uid, None)
 
     def configure(self, changed: set[str]) -> None:
-        if changed & {"policy", "team"}:
+        if changed & {"policy", "goal", "team"}:
             self.latest, self.unfinished = {}, {}
         if changed & {"policy", "prices", "budget"}:
             for patience in self.patience.values():

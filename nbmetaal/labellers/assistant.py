@@ -46,7 +46,7 @@ class Assistant:
     ) -> None:
         if not (callable(oracle) or hasattr(oracle, "reply")):
             raise ValueError(
-                f"An assistant takes nm.Chat(...) or a function from a task to its answer; got a {type(oracle).__name__}."
+                f"An assistant takes nm.Chat(...) or a function from a task to its answer; got {type(oracle).__name__}."
             )
         if not (name is None or (isinstance(name, str) and name.strip())):
             raise ValueError(f"name= takes a string that is not blank; got {name!r}.")

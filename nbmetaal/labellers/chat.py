@@ -66,7 +66,7 @@ class Chat:
             raise ValueError('base_url= takes the service\'s address, such as "http://localhost:11434/v1".')
         if not (prompt is None or isinstance(prompt, str) or callable(prompt)):
             raise ValueError(f"prompt= takes a string, or a function from a task and a brief; got {prompt!r}.")
-        if not (isinstance(timeout, Real) and 0 < timeout < math.inf):
+        if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
             raise ValueError(f"timeout= takes a number of seconds above zero; got {timeout!r}.")
         require_count("concurrency", concurrency)
         require_count("longest", longest)
@@ -141,7 +141,7 @@ def _checked_prices(prices: Any) -> tuple[float, float] | None:
     if prices is None:
         return None
     is_pair = isinstance(prices, tuple | list) and len(prices) == 2
-    if not (is_pair and all(isinstance(price, Real) and 0 <= price < math.inf for price in prices)):
+    if not (is_pair and all(isinstance(price, Real) and 0 <= float(price) < math.inf for price in prices)):
         raise ValueError(f"token_prices= takes the prices of a million input and output tokens; got {prices!r}.")
     return float(prices[0]), float(prices[1])
 

@@ -46,10 +46,10 @@ def _one_class(says: dict[str, bool], chances: dict[str, float], words: list[Vot
 
 
 def last_words(votes: Sequence[Vote]) -> list[Vote]:
-    """The standing votes, the earliest first: one for each labeller and rank, and one ruling."""
-    words: dict[tuple[str | None, str], Vote] = {}
-    for vote in votes:
-        voice = None if vote.rank == "ruling" else vote.by, vote.rank
+    """The standing votes, the earliest first: one for each person, one for each row of `labels=`, and one ruling."""
+    words: dict[object, Vote] = {}
+    for place, vote in enumerate(votes):
+        voice = vote.rank, {"ruling": None, "person": vote.by, "known": place}[vote.rank]
         earlier = words.pop(voice, None)
         words[voice] = vote._replace(says={**earlier.says, **vote.says}) if earlier else vote
     return list(words.values())

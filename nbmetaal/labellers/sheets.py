@@ -13,22 +13,16 @@ import pandas as pd
 
 from nbmetaal.core.rounds import Slot
 from nbmetaal.core.tasks import SKIP, Answer, Kind, Task
-from nbmetaal.files import limits
-from nbmetaal.files.numerals import MISSING
 from nbmetaal.files.writing import unguarded, write_table
 from nbmetaal.folding import fold
 from nbmetaal.journal.events import Event, Planned, Sampled, Voted
 from nbmetaal.labellers.desk import Desk
-from nbmetaal.pool.columns import find_columns, label_in
+from nbmetaal.labellers.questions import answer_of, question
+from nbmetaal.pool.columns import find_columns
 from nbmetaal.pool.prepare import load
 
 Place = tuple[int, str, int]  # the clock and identity of the event that began a task's round, and its place there
 COLUMNS = ["id", "kind", "question", "text", "answer"]
-QUESTIONS = {
-    "label": "Is this an example of: {}? Answer yes, no or skip.",
-    "generate": "As your answer, write a new example of: {}.",
-    "negate": "As your answer, write the text with a small change, so that it is no longer an example of: {}.",
-}
 
 
 @dataclass
@@ -51,44 +45,45 @@ class _Reply(NamedTuple):
     kind: Kind
     key: str | None
     answer: Answer
+    by: str | None
+    on_named_sheet: bool
 
 
-def write_tasks(session: Desk, path: Path) -> int:
+def require_replaceable(session: Desk, path: Path) -> None:
     if path.exists() and path.stat().st_size and not _may_be_replaced(session, path):
         raise ValueError(
             f"{path} exists, and is not a sheet whose answers this session already has. "
             "Read it with read_answers first, or choose another name."
         )
-    if not (tasks := session.tasks()):
+
+
+def write_tasks(session: Desk, path: Path, tasks: list[Task], by: str | None) -> int:
+    if not tasks:
         raise ValueError("There are no open tasks: the budget is spent or every row is answered.")
-    target = session.settings.target.rstrip(".") or "the class that is sought"
-    rows = [
-        (_id(session, _place(session, task)), task.kind, QUESTIONS[task.kind].format(target), task.text or "", "")
-        for task in tasks
-    ]
-    table = pd.DataFrame(rows, columns=COLUMNS, dtype=object)
-    if session.settings.guidelines:
-        table["guidelines"] = session.settings.guidelines
+    classes = session.journal.history.classes
+    rows = [(_id(session, _place(session, t)), t.kind, question(t, classes), t.text or "", "") for t in tasks]
+    besides = {name: cell for name, cell in {"by": by, "guidelines": session.settings.guidelines}.items() if cell}
+    table = pd.DataFrame(rows, columns=COLUMNS, dtype=object).assign(**besides)
     write_table(table, path, {"session": session.path, "input": session.pool.path})
     return len(tasks)
 
 
 def read_answers(session: Desk, sheet: Any, by: str | None, encoding: str | None) -> Receipt:
-    tasks = session.tasks(plan=False)
-    replies, blank = _replies(session, sheet, encoding)
+    tasks = {_place(session, task): task for task in session.open_tasks()}
+    replies, blank = _replies(session, sheet, encoding, by)
     receipt, written = Receipt(blank=blank), _written(session)
-    # A label answers whichever open task asks about its row.
-    waiting = {_key(session, task) or _place(session, task): task for task in tasks}
-    for reply in sorted(replies, key=lambda reply: (reply.key or reply.place) not in waiting):
-        task = waiting.pop(reply.key or reply.place, None)
+    # A label whose own round has ended answers whichever open task asks about its row.
+    by_key = {key: task for task in tasks.values() if (key := _key(session, task))}
+    for reply in sorted(replies, key=lambda reply: reply.place not in tasks and reply.key not in by_key):
+        task = tasks.get(reply.place) or (None if reply.on_named_sheet else by_key.get(reply.key or ""))
         try:
             if _is_known(session, reply, written) or (reply.answer is SKIP and not task):
                 receipt.repeated += 1
                 continue
             if task:
-                session.tell(task, reply.answer, by=by)
+                session.tell(task, reply.answer, by=reply.by)
             else:
-                _take_late(session, reply, by)
+                _take_late(session, reply)
                 written[None].add(fold(str(reply.answer)))
             receipt.taken += 1
         except ValueError as error:
@@ -126,7 +121,7 @@ def _id(session: Desk, place: Place) -> str:
     return f"t{clock}-{slot}-{digest.hexdigest()[:8]}"
 
 
-def _replies(session: Desk, sheet: Any, encoding: str | None) -> tuple[list[_Reply], int]:
+def _replies(session: Desk, sheet: Any, encoding: str | None, by: str | None = None) -> tuple[list[_Reply], int]:
     """The sheet's answers in the order asked, and the number of blanks. One faulty row refuses them all."""
     table = pd.DataFrame(load(sheet, encoding, names=["id", "answer"]))
     ids, answers = (table[name] for name in find_columns(table, ["id", "answer"]))
@@ -137,7 +132,7 @@ def _replies(session: Desk, sheet: Any, encoding: str | None) -> tuple[list[_Rep
     for cells in zip(ids, texts, answers, strict=True):
         name, text, answer = ("" if pd.isna(cell) is True else unguarded(str(cell)).strip() for cell in cells)
         try:
-            if (reply := _reply(session, places.get(name.lower()), text, answer)) is None:
+            if (reply := _reply(session, places.get(name.lower()), text, answer, by)) is None:
                 blank += 1
             elif replies.setdefault(reply.place, reply) != reply:
                 raise ValueError("is there twice, with different answers. Keep one of them")
@@ -146,7 +141,7 @@ def _replies(session: Desk, sheet: Any, encoding: str | None) -> tuple[list[_Rep
     return sorted(replies.values(), key=lambda reply: reply.place), blank
 
 
-def _reply(session: Desk, place: Place | None, text: str, answer: str) -> _Reply | None:
+def _reply(session: Desk, place: Place | None, text: str, answer: str, by: str | None) -> _Reply | None:
     if place is None:
         if answer:
             raise ValueError("is no task of this session. Restore the id, or open the session that wrote the sheet")
@@ -162,7 +157,14 @@ def _reply(session: Desk, place: Place | None, text: str, answer: str) -> _Reply
             raise ValueError("has writing in the text column and none in the answer column. Move it there")
     if not answer:
         return None
-    return _Reply(place, _id(session, place), kind, slot.key if kind == "label" else None, _answer(kind, answer, asked))
+    given, seat = answer_of(kind, answer, asked, session.journal.history.classes), _plan(session, place).seat
+    key = slot.key if kind == "label" else None
+    return _Reply(place, _id(session, place), kind, key, given, by or seat, seat is not None)
+
+
+def _plan(session: Desk, place: Place) -> Any:
+    fact = session.journal.by_uid[place[1]].fact
+    return fact.plan if isinstance(fact, Sampled) else fact
 
 
 def _text(session: Desk, slot: Slot) -> str:
@@ -172,21 +174,6 @@ def _text(session: Desk, slot: Slot) -> str:
 
 def _letters(text: str) -> str:
     return re.sub(r"\W", "", fold(text))
-
-
-def _answer(kind: Kind, cell: str, text: str) -> Answer:
-    if fold(cell).rstrip(".") in ("skip", "skipped") or (kind != "label" and re.fullmatch(MISSING, fold(cell))):
-        return SKIP
-    try:
-        label = label_in(cell.rstrip("."))
-    except KeyError:
-        label = None
-    if kind == "label" and label is None:
-        raise ValueError(f"has the answer {cell!r}. A label is yes/no, 1/0, true/false, skip or blank")
-    if kind != "label" and (label is not None or fold(cell) == fold(text)):
-        raise ValueError(f"has the answer {cell!r}, but asks for a new text. Write one, or skip, or leave it blank")
-    limits.check_texts([len(cell)])
-    return cell if label is None else label
 
 
 def _written(session: Desk) -> dict[Place | None, set[str]]:
@@ -210,28 +197,33 @@ def _is_known(session: Desk, reply: _Reply, written: dict[Place | None, set[str]
         if reply.place in written:
             raise ValueError(f"This task was answered with another text. To keep both, add({reply.answer!r}, ...).")
         return False
-    standing, row = session.journal.history.examples.get(reply.key), session.pool.locate(reply.key)
-    if standing and standing.label == reply.answer:
+    history, row = session.journal.history, session.pool.locate(reply.key)
+    says, standing = history.classes.verdicts(reply.answer), history.examples.get(reply.key)
+    own = [vote.says for vote in history.ballots.votes.get(reply.key, ()) if vote.by == reply.by]
+    is_another_voice = bool(standing and reply.by and not own)
+    if standing and history.is_settled(reply.key) and not is_another_voice and (standing.says == says or says in own):
         return True
     if row is None:
         raise ValueError("Its row is no longer in the table.")
-    if reply.key in session.journal.history.paid:
-        raise ValueError(f"Row {row} was answered otherwise. To take the sheet's word, amend({row}, {reply.answer}).")
+    if reply.key in history.paid and history.is_settled(reply.key) and not is_another_voice:
+        raise ValueError(f"Row {row} was answered otherwise. To take the sheet's word, amend({row}, {reply.answer!r}).")
     return False
 
 
-def _take_late(session: Desk, reply: _Reply, by: str | None) -> None:
+def _take_late(session: Desk, reply: _Reply) -> None:
     """The round has ended without this answer, which is as good as ever."""
     if reply.key is None:
-        session.add(str(reply.answer), reply.kind == "generate", by=by)
+        classes = session.journal.history.classes
+        says = classes.written(reply.kind, _plan(session, reply.place).target)
+        session.add(str(reply.answer), classes.answer(says), by=reply.by)
     elif (row := session.pool.locate(reply.key)) is not None:
-        session.amend(row, bool(reply.answer), by=by)
+        (session.vote if reply.by else session.amend)(row, reply.answer, by=reply.by)
 
 
 def _may_be_replaced(session: Desk, path: Path) -> bool:
     try:
         table, written = load(path), _written(session)
-        if list(table.columns) not in (COLUMNS, [*COLUMNS, "guidelines"]):  # answers may stand in a column of their own
+        if set(table.columns) - {"by", "guidelines"} != set(COLUMNS):  # answers may stand in a column of their own
             return False
         replies, _ = _replies(session, table, None)
         return all(reply.answer is SKIP or _is_known(session, reply, written) for reply in replies)

@@ -72,7 +72,9 @@ class Belief:
         ours, theirs = self.vectors[these], self.vectors[those]
         halved_distance = ((ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1)) / 2 - ours @ theirs.T
         same = self.traits[these, 1, None] == self.traits[those, 1]
-        regional = (self.account.regional + self.account.regional_by_answer * same) * np.exp(-NARROWNESS * halved_distance)
+        regional = (self.account.regional + self.account.regional_by_answer * same) * np.exp(
+            -NARROWNESS * halved_distance
+        )
         return regional + (self.traits[these] * self.account.variances) @ self.traits[those].T
 
     @cached_property
@@ -153,7 +155,8 @@ class Trust:
         doubt = self.right * (1 - self.right)
         items = np.flatnonzero(askable)[np.argsort(-doubt[askable], kind="stable")[:CANDIDATES]]
         covariance, doubt = self._belief.covariance(items), doubt[items]
-        places, gains = [], []
+        places: list[int] = []
+        gains = []
         for _ in range(min(count, len(items))):
             spread = np.diag(covariance) + 1 / (doubt + 1e-9)
             gain = doubt + covariance**2 @ doubt**2 / spread
@@ -163,6 +166,7 @@ class Trust:
             covariance = covariance - np.outer(covariance[best], covariance[best]) / spread[best]
             doubt[best] = 0
         return items[places], np.array(gains)
+
 
 def _standardised(vectors: Floats) -> Floats:
     """Centred, with a mean squared length of one."""
@@ -182,4 +186,4 @@ def _pattern(foreseen: Floats, said: Bools) -> float:
     """By how many standard errors its answers follow from each other. Random ones do not."""
     if said.all() or not said.any():
         return 0.0
-    return float((_standardised(foreseen[:, None]) * _standardised(said[:, None])).sum() / np.sqrt(len(said)))
+    return float(np.vdot(_standardised(foreseen[:, None]), _standardised(1.0 * said[:, None])) / np.sqrt(len(said)))

@@ -103,7 +103,6 @@ class Model(ABC):
 
     threshold: float = 0.5
     curve: tuple[float, float] | None = None  # the level and slope that make its log-odds hold for the pool
-    slips: float = 0.0  # the share of the answers that it takes for wrong
     trained: Ints | None = None  # the rows that it was fitted on, if more than those of its training set
     vectors: Floats | None = None  # one for each row of the pool, if the model can say which rows are alike
 
@@ -153,6 +152,12 @@ class Learner(Stored, ABC):
     @abstractmethod
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
         """A model that depends on these arguments alone, or None while there is too little to fit."""
+
+    def rank(self, pool: Pool, training: Training, target: str, seed: int) -> Floats | None:
+        """Scores to read the rows by, the likeliest positive highest. None while there is nothing to go by."""
+        if model := self.fit(pool, training, target, seed):
+            return model.scores
+        return self.likeness(pool, target) if target.strip() else None
 
     def prepare(self, pool: Pool) -> None:
         """Check the pool and work out its features as the session opens, so that no question waits for it."""

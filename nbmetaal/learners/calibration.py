@@ -47,12 +47,14 @@ class Calibrated(NamedTuple):
         return self.slips > ERROR_RATES[0]
 
 
-def fit_calibrated(regression: Logistic, weights: Floats, labels: Bools, typical: Features) -> Calibrated:
+def fit_calibrated(
+    regression: Logistic, weights: Floats, labels: Bools, typical: Features, slips: float | None = None
+) -> Calibrated:
     """Fit, then scale the margins to log-odds by the left-out margins of the answered rows (Platt scaling).
 
     Those rows are the regression's first, one for each of `labels`. They lie in a narrow band, which
     fixes the level well but says little of the slope; hence the slope's firm prior. `typical` is a
-    sample of the pool.
+    sample of the pool, and `slips` the share of wrong answers if that was measured.
     """
     raw = regression.fit(COST * weights)
     margins = raw.margins(typical)
@@ -60,7 +62,8 @@ def fit_calibrated(regression: Logistic, weights: Floats, labels: Bools, typical
     design = np.column_stack([np.ones(len(labels)), regression.left_out(COST * weights, len(labels), LEFT_OUT) - mean])
     # Margins spread as the model learns. Dividing by the root lets half of that count as confidence.
     prior = np.array([LEVEL, SLOPE / deviation**0.5])
-    _, errors, level, slope = max(fit_curve(design, labels, prior, SLOPE_DOUBT, errors) for errors in ERROR_RATES)
+    rates = [slips] if slips else ERROR_RATES
+    _, errors, level, slope = max(fit_curve(design, labels, prior, SLOPE_DOUBT, errors) for errors in rates)
     if slope < LEAST_SLOPE:
         _, _, level, slope = fit_curve(design, labels, np.array([LEVEL, LEAST_SLOPE]), NO_DOUBT, errors)
     unseen = level + slope * design[:, 1]

@@ -15,9 +15,11 @@ from nbmetaal.learners.blocks import Features
 from nbmetaal.learners.calibration import Cut, choose_cut, sigmoid
 from nbmetaal.learners.estimator import DefaultClassifier
 from nbmetaal.learners.head import Lesson, fit_head
+from nbmetaal.learners.ranking import Ranker
 from nbmetaal.learners.sentence_encoder import SentenceEncoder
+from nbmetaal.learners.slips import slips_among
 from nbmetaal.learners.spaces import Space, likeness, space_of
-from nbmetaal.pool import Pool
+from nbmetaal.pool import Pool, TextPool
 
 TYPICAL_ROWS = 2000  # enough to know the mean and the spread of the pool's margins
 VOLUNTEERED = "known", "amend"  # the sources of answers that the person gave unasked
@@ -32,8 +34,9 @@ class Default(Learner, stored_as="learners.Default"):
         min_precision: Instead of the best F1, find as many positives as this precision allows.
         min_recall: Instead of the best F1, be as precise as this recall allows.
         assumed: How many unlabelled rows to train on as likely negatives.
-        dense: Whether to use word vectors for text, and curves and rules for numbers.
+        dense: Whether to use word vectors for text, and a curved boundary for numbers.
         context: Whether word vectors also learn from the pool.
+        rules: Whether a table also gets a small forest, where that foresees the answers better.
 
     >>> Default(min_recall=0.9).min_recall
     0.9
@@ -46,6 +49,7 @@ class Default(Learner, stored_as="learners.Default"):
     assumed: int = 2000
     dense: bool = True
     context: bool = True
+    rules: bool = True
 
     def __post_init__(self) -> None:
         if not isinstance(self.encoder, SentenceEncoder | None):
@@ -73,6 +77,12 @@ class Default(Learner, stored_as="learners.Default"):
             return None
         return DefaultModel(self, pool, replace(training, assumed=self._assume(pool, training, seed)), seed)
 
+    def rank(self, pool: Pool, training: Training, target: str, seed: int) -> Floats | None:
+        if not isinstance(pool, TextPool):
+            return super().rank(pool, training, target, seed)
+        space, rows = self.space(pool)
+        return pool.cached(("ranker", space), lambda _: Ranker.of(pool, space, rows)).scores(training, target, seed)
+
     def _assume(self, pool: Pool, training: Training, seed: int) -> Ints:
         """The first unanswered rows of one seeded order, so that they hardly change from one fit to the next."""
         first = _shuffled(pool, seed)[: self.assumed + len(training.answered)]
@@ -94,7 +104,7 @@ class DefaultModel(Model):
         self.trained, self.vectors = training.rows, self.rows.dense
 
         typical = self.rows[_shuffled(pool, seed)[:TYPICAL_ROWS]]
-        self._head, unseen, self.slips = fit_head(self._lesson(training), typical)
+        self._head, unseen = fit_head(self._lesson(training), typical)
         log_odds = self._head.margins(self.rows)
         self.scores = sigmoid(log_odds)
         self.best_cut, self.cut = self._cuts(learner, self._as_new_data(log_odds, training.answered, unseen))
@@ -116,7 +126,8 @@ class DefaultModel(Model):
             copies=np.append(pool.copies[training.answered], np.ones(len(training.departed), dtype=int)),
             volunteered=np.array([example.source in VOLUNTEERED for example in answers], dtype=bool),
             assumed_count=len(assumed),
-            columns=self._space.columns,
+            columns=self._space.columns if self._learner.rules else None,
+            slips=slips_among(answers),
         )
 
     def _encode(self, examples: list[Example]) -> Features:

@@ -47,7 +47,8 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
 
     def adopt(self, head: Head, threshold: float, fallback: DefaultClassifier | None = None) -> Self:
         """Become a model that a session has fitted."""
-        self.space_, self.columns_ = self.space, self.columns or {}
+        self.space_: Any = self.space
+        self.columns_ = self.columns or {}
         self.classes_, self.sought_ = np.array([False, True]), 1
         self.head_, self.threshold_, self.fallback_ = head, threshold, fallback
         return self
@@ -61,13 +62,13 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"Only binary classification is supported, and y has {len(classes)} class(es).")
         self.columns_ = self.columns or {}
         if self.space is not None and "text" in self.columns_:
-            self.space_: Any = self.space
+            self.space_ = self.space
         else:
             self._fit_space(X, embeddings)
         rows, sought = self._features(X, embeddings), sought_class(classes, places)
         check_consistent_length(rows.dense, y)
         each = np.ones(len(rows), dtype=int)
-        head, unseen, _ = fit_head(Lesson(rows, places == sought, each, each > 0, 0, self.space_.columns), rows)
+        head, unseen = fit_head(Lesson(rows, places == sought, each, each > 0, 0, self.space_.columns), rows)
         self.classes_, self.sought_ = classes, sought
         self.head_, self.threshold_, self.fallback_ = head, choose_cut(unseen, each).threshold, None
         return self
@@ -90,11 +91,15 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         _, flags = self.judge(X, embeddings)
         return self.classes_[np.where(flags, self.sought_, 1 - self.sought_)]
 
-    def judge(self, X: Any, embeddings: Any = None, encoded: dict[Space, Features] | None = None) -> tuple[Floats, Bools]:
+    def judge(
+        self, X: Any, embeddings: Any = None, encoded: dict[Space, Features] | None = None
+    ) -> tuple[Floats, Bools]:
         """Each row's probability and flag. Through `encoded`, the heads of several classes share one reading of X."""
         check_is_fitted(self, "head_")
         if self.fallback_ is not None and embeddings is None:
-            warnings.warn("No embeddings= were passed, so a model without them answers. It may be weaker.", stacklevel=3)
+            warnings.warn(
+                "No embeddings= were passed, so a model without them answers. It may be weaker.", stacklevel=3
+            )
             return self.fallback_.judge(X, None, encoded)
         encoded = {} if encoded is None else encoded
         if self.space_ not in encoded:

@@ -64,7 +64,9 @@ def grow(rows: Features, labels: Bools, weights: Floats, dense: int) -> Grown:
     with sklearn.config_context(skip_parameter_validation=True):
         options = {"criterion": "entropy", "max_depth": DEEPEST, "max_features": TRIED, "random_state": rng}
         trees = [
-            DecisionTreeClassifier(**options).fit(matrix, labels, weights * drawn + 1e-9 * (not drawn.any()), False).tree_
+            DecisionTreeClassifier(**options)
+            .fit(matrix, labels, weights * drawn + 1e-9 * (not drawn.any()), False)
+            .tree_
             for drawn in draws
         ]
     votes = [tree.value[:, 0, 1].astype(np.float32) for tree in trees]

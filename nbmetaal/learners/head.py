@@ -28,7 +28,9 @@ CAUTION = 4  # the power of its chance of being negative: at even odds it keeps 
 LEAST_TRUST = 0.15  # of an unlikely answer, which may be the first of its kind and no slip
 
 LEAST_FOR_RULES = 3  # answers of each kind
-ASSUMED_FOR_RULES = 200  # they show the trees the rest of the table; more would hide the positives of a rule not yet met
+ASSUMED_FOR_RULES = (
+    200  # they show the trees the rest of the table; more would hide the positives of a rule not yet met
+)
 SAYS = 0.3, 0.6, 0.85  # the line always keeps some, since it orders the rows on which all trees agree
 EVIDENCE_OF_RULES = 2.0  # in log-likelihood, before a forest is worth its time
 LEAST_CHANCE = 0.02  # of an answer, so that a slip does not decide between the two
@@ -45,6 +47,7 @@ class Lesson:
     volunteered: Bools  # for each answered row, whether the person brought or picked it
     assumed_count: int
     columns: int | None = None  # for a table, how many of the leading dense features are its own columns
+    slips: float | None = None  # the share of wrong answers, if it was measured
 
     @property
     def answered(self) -> slice:
@@ -71,7 +74,6 @@ class Head:
 class Fitted(NamedTuple):
     head: Head
     unseen: Floats  # the log-odds of each answered row, had the fit not seen it
-    slips: float  # the share of the answers that seem wrong
 
 
 def fit_head(lesson: Lesson, typical: Features) -> Fitted:
@@ -79,11 +81,11 @@ def fit_head(lesson: Lesson, typical: Features) -> Fitted:
     regression, answers = Logistic(lesson.rows, lesson.labels), lesson.labels[lesson.answered]
     weights = np.ones(len(lesson.rows))
     weights[lesson.assumed] = UNVETTED
-    first = fit_calibrated(regression, weights, answers, typical)
+    first = fit_calibrated(regression, weights, answers, typical, lesson.slips)
     weights[lesson.answered] = _weigh_answers(lesson, first)
     weights[lesson.assumed] = _weigh_assumed(lesson, first)
-    second = fit_calibrated(regression, weights, answers, typical)
-    linear = Fitted(Head(second.line), second.unseen, second.slips)
+    second = fit_calibrated(regression, weights, answers, typical, lesson.slips)
+    linear = Fitted(Head(second.line), second.unseen)
     if lesson.columns is None or min(answers.sum(), (~answers).sum()) < LEAST_FOR_RULES:
         return linear
     return _with_rules(linear, lesson, weights)

@@ -90,7 +90,9 @@ def _distances(numbers: Floats, centre: Any, spread: Any) -> Floats:
 
 def _require_width(numbers: Any, width: int) -> None:
     if numbers.ndim != 2 or numbers.shape[1] != width:
-        raise ValueError(f"X has {numbers.shape[-1]} features, but DefaultClassifier is expecting {width} features as input.")
+        raise ValueError(
+            f"X has {numbers.shape[-1]} features, but DefaultClassifier is expecting {width} features as input."
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

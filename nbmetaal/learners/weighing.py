@@ -92,7 +92,9 @@ class Weigher:
     def _encoded(self, stored: Any) -> Floats:
         """The vector of an input that is not in the pool."""
         space, _ = self._learner.space(self._pool)
-        return self._pool.cached((space, repr(stored)), lambda pool: space.examples(pool.inputs_from([stored])).dense[0])
+        return self._pool.cached(
+            (space, repr(stored)), lambda pool: space.examples(pool.inputs_from([stored])).dense[0]
+        )
 
 
 def _name(example: Example) -> str:

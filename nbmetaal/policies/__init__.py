@@ -11,6 +11,7 @@ from nbmetaal.policies.fixed_blend import FixedBlend
 from nbmetaal.policies.gl_hybrid import GLHybrid
 from nbmetaal.policies.lsa import LSA
 from nbmetaal.policies.mbcb import MBCB, Thompson
+from nbmetaal.policies.screen import Screen
 from nbmetaal.policies.single import Single
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "LabelRandom",
     "Policy",
     "RoundRobin",
+    "Screen",
     "SearchTarget",
     "Single",
     "Thompson",

@@ -40,6 +40,8 @@ class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
         return matches[np.sort(np.argsort(-luck)[:count])]
 
     def reason(self, state: State) -> str:
+        if state.trainer.leads is not None:
+            return "The classifier that you started from ranks this row high."
         return "Found by searching for your description."
 
 
@@ -77,14 +79,16 @@ class LabelBy(LabelActive):
 
 def likeness_of(trainer: Trainer, former: str = "") -> Floats | None:
     """How near each row is to the target. What a `former` description lacked counts double."""
-    now, before = (trainer.learner.likeness(trainer.pool, text) if text.strip() else None for text in (trainer.target, former))
+    now, before = (
+        trainer.learner.likeness(trainer.pool, text) if text.strip() else None for text in (trainer.target, former)
+    )
     return now if now is None or before is None else 2 * now - before
 
 
 def _matches(trainer: Trainer, former: str) -> Ints:
     """The askable rows that are most like the target, best first."""
     if trainer not in _MATCHES:
-        likeness = likeness_of(trainer, former)
+        likeness = likeness_of(trainer, former) if trainer.leads is None else trainer.leads
         order = np.empty(0, dtype=int) if likeness is None else np.argsort(-likeness, kind="stable")
         _MATCHES[trainer] = order[trainer.pool.askable[order]][:MATCHES]
     return _MATCHES[trainer]

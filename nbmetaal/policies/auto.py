@@ -17,8 +17,10 @@ from nbmetaal.core.state import State
 from nbmetaal.core.tasks import Kind, Plan
 from nbmetaal.core.votes import Example
 from nbmetaal.learners import Training
+from nbmetaal.learners.slips import slips_among
 from nbmetaal.policies.arms import LabelBoundary, LabelBy, SearchTarget
 from nbmetaal.policies.base import Policy, checked_arms, measure_arm
+from nbmetaal.policies.controls import Controls
 from nbmetaal.policies.recheck import Recheck
 from nbmetaal.policies.second_look import SecondLook
 from nbmetaal.policies.turns import gain
@@ -56,7 +58,7 @@ class Auto(Policy, stored_as="policies.Auto"):
         strategies: Query strategies, each an arm under its own name. They take the place of Label-Active.
         batch: The most tasks between two fits.
         memory: What is left of a round's weight after each further round.
-        second_look: Whether a yes that matters and is in doubt may be asked again.
+        second_look: Whether to look for slips, by asking a doubtful yes again and by a few control questions.
 
     >>> Auto([LabelBoundary(), SearchTarget()], batch=20).batch
     20
@@ -81,9 +83,9 @@ class Auto(Policy, stored_as="policies.Auto"):
 
     @cached_property
     def all_arms(self) -> list[Primitive]:
-        """With the strategies, and the two that ask about rows which have an answer."""
+        """With the strategies, and the arms that test an assistant's answers and the person's."""
         fresh = [arm for arm in self.arms if not (self.strategies and arm == LabelBoundary())]
-        return [*map(LabelBy, self.strategies), *fresh, Recheck(), *[SecondLook()] * self.second_look]
+        return [*map(LabelBy, self.strategies), *fresh, Recheck(), *[SecondLook(), Controls()] * self.second_look]
 
     def turns(self, states: list[State]) -> list[State]:
         return states if len(states) == 1 else sorted(states, key=gain, reverse=True)
@@ -121,7 +123,8 @@ class Auto(Policy, stored_as="policies.Auto"):
         if finished.kind == "label":
             found = {answer.key for answer in finished.answers if answer.label}
             chances = zip(finished.slots, finished.numbers.get("chances", ()), strict=False)
-            return float(sum(self.reward(state, chance) for slot, chance in chances if slot.key in found))
+            reward = float(sum(self.reward(state, chance) for slot, chance in chances if slot.key in found))
+            return max(0.0, reward - (slips_among(state.examples) or 0) * len(finished.answers))
         if not finished.answers:
             return 0.0
         # Thanks to the lag, the model has not seen the last text. That one speaks for the round.
@@ -162,7 +165,7 @@ class Auto(Policy, stored_as="policies.Auto"):
         promise = arm.promise if pulls < PROMISED_ROUNDS else None
         if state.model is None:
             return promise or CHANCE
-        if promise and state.view.former:  # the model knows nothing of what the description has gained
+        if promise and (state.view.former or state.trainer.leads is not None):  # these know what the model does not
             return promise
         chances = _chances(state, plan)
         return float(np.mean(chances * self.reward(state, chances)))
@@ -172,7 +175,9 @@ def _worth(state: State, kind: Kind) -> float:
     """Written examples start a search, but they are not the pool's own kind."""
     if kind == "label":
         return 1.0
-    alike = state.training.labels.sum() if kind == "generate" else sum(e.kind == kind for e in state.training.written)
+    # Where many yeses are slips, only the written positives are sure ones.
+    found = kind == "generate" and not slips_among(state.examples)
+    alike = state.training.labels.sum() if found else sum(each.kind == kind for each in state.training.written)
     return WRITING_FADE / (WRITING_FADE + int(alike))
 
 

@@ -9,24 +9,17 @@ from typing import Any
 
 from nbmetaal.files.layout import TEXT_NAMES, holds, is_blank
 from nbmetaal.files.source import Source
-from nbmetaal.folding import cell_text, fold
+from nbmetaal.folding import cell_text, counted, fold
 from nbmetaal.pool.base import Pool
 
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?")
 SHOWN = 160  # characters of a list of names or cells
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def account(pool: Pool) -> Iterator[str]:
     """A line for each file and for each row that was passed over, and one for what the model reads."""
     for source in pool.sources:
-        ways = {"sheet": source.sheet, "encoding": source.encoding, "separator": source.separator}
-        how = "".join(f", {name} {value!r}" for name, value in ways.items() if value)
-        size = f"{counted(source.rows, 'row')} and {counted(len(source.columns), 'column')}"
-        yield f"{source.path.name}: {size} ({_listing(source.columns)}){how}."
-        yield from (f"Passed over: {_listing(row)}" for row in source.passed)
+        yield from file_account(source)
     yield from (f"The model reads {role}={_listing(names)}." for role, names in pool.columns.items())
     if blank := len(pool) - int(pool.copies.sum()):
         yield f"Blank, and never asked: {counted(blank, 'row')}."
@@ -34,19 +27,33 @@ def account(pool: Pool) -> Iterator[str]:
         yield f"The same as an earlier row, and answered with it: {counted(repeats, 'row')}."
 
 
+def file_account(source: Source) -> Iterator[str]:
+    ways = {"sheet": source.sheet, "encoding": source.encoding, "separator": source.separator}
+    how = "".join(f", {name} {value!r}" for name, value in ways.items() if value)
+    size = f"{counted(source.rows, 'row')} and {counted(len(source.columns), 'column')}"
+    yield f"{source.path.name}: {size} ({_listing(source.columns)}){how}."
+    yield from (f"Passed over: {_listing(row)}" for row in source.passed)
+
+
 def doubts(pool: Pool) -> Iterator[str]:
     """What may have been read otherwise than it was meant."""
     for source in pool.sources:
-        if source.damaged:
-            yield (
-                f"{source.path.name} has bytes that are not {source.encoding} in {counted(len(source.damaged), 'line')}"
-                f", first in line {source.damaged[0]:,}. They read as \ufffd. Correct them, or pass encoding=."
-            )
-        if _header_may_be_text(source):
-            yield (
-                f"The first line of {source.path.name}, {source.columns[0]!r}, was taken as the column's name. "
-                "Pass header=False if it is a row, or header=True if it is the name."
-            )
+        yield from file_doubts(source)
+    if pool.sources and any(_TOTAL.fullmatch(fold(cell_text(cell))) for cell in pool.table.iloc[-1, :2]):
+        yield f"The last row looks like a row of totals, and is read like any other: {_listing(pool.table.iloc[-1])}."
+
+
+def file_doubts(source: Source) -> Iterator[str]:
+    if source.damaged:
+        yield (
+            f"{source.path.name} has bytes that are not {source.encoding} in {counted(len(source.damaged), 'line')}"
+            f", first in line {source.damaged[0]:,}. They read as \ufffd. Correct them, or pass encoding=."
+        )
+    if _header_may_be_text(source):
+        yield (
+            f"The first line of {source.path.name}, {source.columns[0]!r}, was taken as the column's name. "
+            "Pass header=False if it is a row, or header=True if it is the name."
+        )
 
 
 def _header_may_be_text(source: Source) -> bool:

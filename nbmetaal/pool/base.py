@@ -27,7 +27,8 @@ def progress_bar(*items: Any, **options: Any) -> Any:
     from tqdm.auto import tqdm  # in a notebook, importing this loads ipywidgets
 
     is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())  # and is no log
-    return tqdm(*items, **options | {"disable": options.get("disable") or not is_watched})
+    options["disable"] = options.get("disable") or not is_watched
+    return tqdm(*items, **options)
 
 
 def progress(items: Iterable[T], total: int, doing: str) -> Iterable[T]:
@@ -86,6 +87,10 @@ class Pool(ABC):
     @abstractmethod
     def inputs_from(self, stored: Sequence[Any]) -> Any:
         """Model input for examples that are not in the pool, from their texts or stored `values`."""
+
+    def recognise(self, stored: Sequence[Any]) -> list[int | None]:
+        """From texts or `values` whose keys are gone, the rows that they have become by being saved again."""
+        return [None] * len(stored)
 
     @property
     def table(self) -> pd.DataFrame:

@@ -1,9 +1,11 @@
-"""A pool's rows as the items that votes are cast on."""
+"""A pool's rows as the items that votes are cast on, and as the frame that samples are drawn from."""
 
 from __future__ import annotations
 
 from numbers import Integral
 
+from nbmetaal.arrays import Bools
+from nbmetaal.core.samples import Frame
 from nbmetaal.core.votes import Item
 from nbmetaal.pool.base import Pool
 
@@ -16,3 +18,11 @@ def checked_row(pool: Pool, row: object) -> int:
     if isinstance(row, bool) or not isinstance(row, Integral) or not 0 <= int(row) < len(pool):
         raise ValueError(f"A row is a position from 0 to {len(pool) - 1:,} in the data as passed; got {row!r}.")
     return int(row)
+
+
+def frame_of(pool: Pool) -> Frame:
+    return pool.cached("frame", lambda _: Frame.of(pool.keys))
+
+
+def rows_in(frame: Frame, pool: Pool) -> Bools:
+    return pool.cached(("in frame", frame.name), lambda _: frame.holds(pool.keys))

@@ -16,6 +16,7 @@ from nbmetaal.arrays import Floats
 from nbmetaal.files.numerals import MISSING, decimal_marks, numbers_in
 from nbmetaal.folding import cell_text, fold, whole
 from nbmetaal.pool.base import Pool, hash_rows
+from nbmetaal.pool.resaving import find_numbers
 from nbmetaal.pool.tables import select
 
 SHOWN_VALUES = 40
@@ -80,6 +81,11 @@ class MatrixPool(Pool):
             matrix[place, entry["columns"]] = np.array(entry["values"], dtype=float)
         return matrix.tocsr() if sparse.issparse(self.inputs) else matrix.toarray()
 
+    def recognise(self, stored: Sequence[Any]) -> list[int | None]:
+        if sparse.issparse(self.inputs):
+            return super().recognise(stored)
+        return find_numbers(self.inputs, self.inputs_from(stored))
+
 
 @dataclass(eq=False, repr=False)
 class CellReader:
@@ -134,16 +140,21 @@ def _codes(column: pd.Series) -> Floats:
     return np.array([*codes, np.nan])[places]
 
 
+def _coded(inputs: pd.DataFrame) -> Floats:
+    """In order of name, so that moving a column does not make every row a stranger."""
+    return np.column_stack([_codes(inputs[name]) for name in sorted(inputs.columns, key=str)])
+
+
 class TablePool(Pool):
     """The rows of a frame of numbers and categories."""
 
     def __init__(self, table: pd.DataFrame, columns: Sequence[Hashable]) -> None:
         self.read_cells = CellReader.fit(table[list(columns)])
         inputs = self.read_cells(table)
-        # In order of name, so that moving a column does not make every row a stranger.
-        codes = np.column_stack([_codes(inputs[name]) for name in sorted(columns, key=str)])
-        if np.isinf(codes).any():
-            raise ValueError("The table holds infinite values. Replace them with numbers or leave them empty.")
+        codes = _coded(inputs)
+        if len(infinite := np.argwhere(np.isinf(codes))):
+            row, name = infinite[0, 0], sorted(columns, key=str)[infinite[0, 1]]
+            raise ValueError(f"Column {name!r} holds infinite values, first at position {row:,}. Correct those cells.")
         blank = inputs.isna().all(axis=1).to_numpy()
         contents = (b"" if blank[row] else _bytes_of(codes[row]) for row in range(len(inputs)))
         super().__init__(inputs, hash_rows(contents, len(inputs)), table)
@@ -165,3 +176,6 @@ class TablePool(Pool):
         for name in self.inputs.select_dtypes(float):
             table[name] = pd.to_numeric(table[name], errors="coerce")  # the column may have held words once
         return self.read_cells(table)
+
+    def recognise(self, stored: Sequence[Any]) -> list[int | None]:
+        return find_numbers(_coded(self.inputs), _coded(self.inputs_from(stored)))

@@ -51,6 +51,8 @@ def pool_of(
     limits.check_shape(data.shape[0])
     if 0 in data.shape:
         raise ValueError("The data is empty: there is nothing to label.")
+    if sources and text is None and features is None:
+        text = sources[0].text
     pool = _from_table(data, text, features, ignore) if isinstance(data, pd.DataFrame) else MatrixPool(data)
     if not pool.askable.any():
         raise ValueError("Every row is blank: there is nothing to label. Is text= the right column?")

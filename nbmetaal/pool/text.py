@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nbmetaal.files.ris import paper_columns
 from nbmetaal.folding import cell_text, fold, whole
 from nbmetaal.pool.base import Pool, hash_rows
 from nbmetaal.pool.columns import is_prose
+from nbmetaal.pool.duplicates import stand_ins
+from nbmetaal.pool.resaving import find_texts
 from nbmetaal.pool.tables import as_table, has_columns, select
 
 # What exports put where a text is missing.
@@ -50,10 +53,16 @@ def texts_in(data: Any, columns: Sequence[Hashable]) -> list[str]:
 
 
 class TextPool(Pool):
-    """Rows whose model input is one string each."""
+    """Rows whose model input is one string each. Records of one paper all have the text of the fullest."""
 
     def __init__(self, table: pd.DataFrame, columns: Sequence[Hashable]) -> None:
         texts = texts_of(table, columns)
+        paper = paper_columns(columns)
+        repeats = (
+            stand_ins(table, texts_of(table, [paper["abstract"]])) if paper.keys() >= {"title", "abstract"} else {}
+        )
+        for row, stand_in in repeats.items():
+            texts[row] = texts[stand_in]
         keys = hash_rows((fold(text).encode() for text in texts), len(texts))
         super().__init__(self.inputs_from(texts), keys, table)
         self.columns = {"text": list(columns)}
@@ -63,3 +72,8 @@ class TextPool(Pool):
 
     def inputs_from(self, stored: Sequence[Any]) -> Any:
         return np.array(stored, dtype=object)
+
+    def recognise(self, stored: Sequence[Any]) -> list[int | None]:
+        wanted = ["\n\n".join(part for part in text.split("\n\n") if not is_placeholder(part)) for text in stored]
+        own = texts_of(self.table, self.columns["text"])  # of a repeated paper, `inputs` has another record's
+        return find_texts(own, wanted, {source.encoding or "utf-8" for source in self.sources} or ["utf-8"])

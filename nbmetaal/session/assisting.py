@@ -190,12 +190,15 @@ class Assisting:
         asked = [answer for answer in advice if answer.by == by] + [r for r in replies if r.id > view.since]
         # The rows of checks stay among the unasked, or they would no longer be like the rows that they speak for.
         unasked = loop.pool.askable & loop.agenda.seat.holds(loop.pool.keys)
-        unasked[[each.row for each in (*asked, *history.set_aside.values()) if each.row is not None]] = False
+        rows = [each.row for each in asked] + [slot.row for slot in history.set_aside.values()]
+        unasked[[row for row in rows if row is not None]] = False
         unasked[self._calls.hopeless_rows()] = False
         written = (reply for reply in replies if reply.written)
         attempts = [reply for reply in written if not reply.says or reply.says.get(name) == (reply.kind == "generate")]
         trainer, kinds = loop.trainers[name], self._kinds(loop)
-        return Delegation(by, trainer, loop.policy.training, loop.goal, view.trainable(), advice, attempts, unasked, kinds)
+        return Delegation(
+            by, trainer, loop.policy.training, loop.goal, view.trainable(), advice, attempts, unasked, kinds
+        )
 
     def _kinds(self, loop: Loop) -> frozenset[Kind]:
         write, prices = self.assistant.write, loop.agenda.labeller.listed

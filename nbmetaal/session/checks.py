@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from nbmetaal.core.loop import Loop, planned
 from nbmetaal.core.money import OverBudgetError
-from nbmetaal.core.samples import Frame
 from nbmetaal.core.tasks import Task
 from nbmetaal.goals.estimate import Estimate
 from nbmetaal.goals.several import Estimates, Qualities
 from nbmetaal.journal.events import Framed, Measured, Sampled
 from nbmetaal.learners import LearnerError
+from nbmetaal.pool.items import frame_of
 from nbmetaal.stored import require_count
 
 
@@ -32,10 +32,11 @@ def begin(loop: Loop, count: int) -> None:
             f"An estimate takes {needed} more check answers, which cost {needed * price:g}, and the budget "
             f"covers only {affordable:g}. Raise it with set_budget(...) first."
         )
-    plan = quality.plan_check(int(min(count, affordable)), state.rng(f"audit {len(history.audits)}"))
+    rng = state.rng(f"audit {len(history.audits)}")
+    plan = quality.plan_check(int(min(count, affordable)), rng, loop.goal.even_checks)
     numbers = dict(plan.numbers)
     chances = numbers.pop("chances")
-    frame = state.pool.cached("frame", lambda pool: Frame.of(pool.keys))
+    frame = frame_of(state.pool)
     sample = Sampled(planned("audit", replace(plan, numbers=numbers), state), chances, frame.name)
     unlisted = [] if frame.name in history.frames else [Framed(frame)]
     loop.journal.append(*unlisted, sample, by=loop.agenda.labeller.name)

@@ -61,4 +61,6 @@ def add(loop: Loop, text: str, answer: object, by: str | None) -> None:
     says = loop.classes.verdicts(answer)
     kind: Kind = "generate" if any(says.values()) else "negate"
     item = Item(kind, text=as_text(text))
-    loop.journal.append(Voted(item, says, "person", "add", loop.agenda.price(kind)), by=by)
+    # Turning a kind of task off stops the asking. What a person brings all the same costs as a label does.
+    priced = next((each for each in (kind, "label") if loop.agenda.terms.prices.of(each)), None)
+    loop.journal.append(Voted(item, says, "person", "add", loop.agenda.price(priced) if priced else 0.0), by=by)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from nbmetaal.core.classes import Classes, Verdicts
+from nbmetaal.core.votes import Item
 from nbmetaal.journal import History
-from nbmetaal.journal.events import Fact, Imported, Voted
+from nbmetaal.journal.events import Fact, Imported, Rematched, Voted
 from nbmetaal.labellers.cells import answers_in
 from nbmetaal.pool import Pool
 from nbmetaal.pool.columns import find_columns
@@ -23,33 +25,88 @@ def label_column(labels: Any) -> Hashable | None:
     return labels if isinstance(labels, str) else getattr(labels, "name", None)
 
 
-def known_labels(history: History, pool: Pool, classes: Classes, labels: Any, rematched: bool) -> list[Fact]:
-    """The event for `labels=`: a mapping from position to label, or the name of a column."""
+def known_labels(history: History, pool: Pool, classes: Classes, labels: Any, moved: Mapping[str, Item]) -> list[Fact]:
+    """The event for what is new in `labels=`. Each row is one vote. `moved` has the rows whose keys are changing."""
     if labels is None:
         return []
     column = None if isinstance(labels, pd.Series) else label_column(labels)
-    if by_column := column is not None:
-        words = None if column is labels else labels[column]
-        labels = answers_in(classes, pool.table[_answer_column(pool, column)], words)
-    elif isinstance(labels, pd.Series):
-        labels = answers_in(classes, _by_position(labels, pool.table.index))
-    elif not isinstance(labels, Mapping):
+    answers = _by_row(pool, classes, labels, column)
+    by_row = {checked_row(pool, row): classes.verdicts(label) for row, label in answers.items()}
+    given = {row: (pool.key(row), says) for row, says in by_row.items() if pool.askable[pool.first[row]]}
+    renamed = {old: item.key or old for old, item in moved.items()}
+    if column is None:
+        _refuse_moved({row: (renamed.get(key, key), says) for row, (key, says) in history.given.items()}, given)
+    now: dict[str, list[Verdicts]] = defaultdict(list)
+    for key, says in given.values():
+        now[key].append(says)
+    before, settled = _standing(history, renamed)
+    changed = {key for key in now.keys() - settled if _tally(now[key]) != _tally(before.get(key, []))}
+    votes = [
+        Voted(item_at(pool, row), says, "known", "known", 0.0) for row, (key, says) in given.items() if key in changed
+    ]
+    emptied = [] if column is None else _emptied(history, pool, str(column), renamed, before.keys() - now.keys())
+    # Of a column, only the rows that disagree with a twin need their positions kept.
+    kept = [
+        row for row, (key, _) in given.items() if column is None or row in history.given or len(_tally(now[key])) > 1
+    ]
+    unseen = [(row, *given[row]) for row in kept if moved or history.given.get(row) != given[row]]
+    if not (votes or unseen or emptied):
+        return []
+    return [Imported(votes, unseen, None if column is None else str(column), emptied or None)]
+
+
+def own_labels(history: History, pool: Pool) -> dict[int, Verdicts]:
+    """What `labels=` said of single rows. Each keeps that beside a twin that disagrees, until a person answers."""
+    known, _ = _standing(history, {})
+    twins = {row: (key, says) for row, (key, says) in history.given.items() if len(known.get(key, ())) > 1}
+    return {
+        row: says
+        for row, (key, says) in twins.items()
+        if row < len(pool) and pool.key(row) == key and says in known[key]
+    }
+
+
+def _by_row(pool: Pool, classes: Classes, labels: Any, column: Hashable | None) -> Mapping[Any, Any]:
+    if column is not None:
+        return answers_in(
+            classes, pool.table[_answer_column(pool, column)], None if column is labels else labels[column]
+        )
+    if isinstance(labels, pd.Series):
+        return answers_in(classes, _by_position(labels, pool.table.index))
+    if not isinstance(labels, Mapping):
         raise ValueError(f"labels= takes a dict from position to label, or a column's name; got {labels!r}.")
-    by_row = {checked_row(pool, row): classes.verdicts(label) for row, label in labels.items()}
-    given = {row: (pool.key(row), label) for row, label in by_row.items() if pool.askable[pool.first[row]]}
-    if not (by_column or rematched):
-        _refuse_moved(history.given, given)
-    first_rows: dict[str, int] = {}
-    for row, (key, label) in given.items():
-        if given[first_rows.setdefault(key, row)][1] != label and key not in history.paid:
-            raise ValueError(
-                f"Rows {first_rows[key]} and {row} are the same to the model, but labels= gives them different "
-                "labels. Correct or leave out one of them."
-            )
-    new_rows = [row for key, row in first_rows.items() if key not in history.paid]
-    votes = [Voted(item_at(pool, row), by_row[row], "known", "known", 0.0) for row in new_rows]
-    unseen = [] if by_column else [(row, *given[row]) for row in given if history.given.get(row) != given[row]]
-    return [Imported(votes, unseen)] if votes or unseen else []
+    return labels
+
+
+def _standing(history: History, renamed: Mapping[str, str]) -> tuple[dict[str, list[Verdicts]], set[str]]:
+    """By key, the known labels that no person has overruled; and the rows that a person has answered or cleared."""
+    known, settled = {}, {renamed.get(key, key) for key in history.paid}
+    for old, votes in history.ballots.votes.items():
+        if all(vote.rank == "known" for vote in votes):
+            known[renamed.get(old, old)] = [vote.says for vote in votes]
+    return known, settled - known.keys()
+
+
+def _tally(verdicts: list[Verdicts]) -> Counter[Any]:
+    """By their yeses alone, since a cell that has not changed says nothing of a class that was added since."""
+    return Counter(frozenset(name for name in says if says[name]) for says in verdicts)
+
+
+def _emptied(history: History, pool: Pool, column: str, renamed: Mapping[str, str], unsaid: set[str]) -> list[str]:
+    """The rows whose cells in this column were filled, and are blank now.
+
+    Where most of those rows are blank or gone, it is another table, whose repeats are only not labelled yet.
+    """
+    filled: set[str] = set()
+    for event in history.live:
+        match event.fact:
+            case Imported(votes, _, name) if name == column:
+                filled.update(vote.item.key or "" for vote in votes)
+            case Rematched(rows):
+                filled = {(rows[key].key or key) if key in rows else key for key in filled}
+    filled = {renamed.get(key, key) for key in filled & history.examples.keys()}
+    emptied = sorted(key for key in filled & unsaid if pool.locate(key) is not None)
+    return emptied if 2 * len(filled & unsaid) <= len(filled) else []
 
 
 def _answer_column(pool: Pool, wanted: Hashable) -> Hashable:

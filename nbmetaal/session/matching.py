@@ -8,7 +8,6 @@ from typing import Any
 from nbmetaal.core.votes import Item
 from nbmetaal.folding import fold
 from nbmetaal.journal import History
-from nbmetaal.journal.events import Fact, Rematched
 from nbmetaal.pool import MatrixPool, Pool, prepare
 from nbmetaal.pool.items import item_at
 from nbmetaal.pool.tables import has_columns, names_in
@@ -30,11 +29,11 @@ def pool_settings(pool: Pool) -> dict[str, Any]:
     }
 
 
-def match_table(history: History, pool: Pool, named_columns: bool, allowed: Collection[str]) -> list[Fact]:
-    """Refuse a table that is not this session's. Returns what must be journalled for a change of columns."""
+def match_table(history: History, pool: Pool, named_columns: bool, allowed: Collection[str]) -> dict[str, Item]:
+    """Refuse a table that is not this session's. Returns, by their old keys, the rows that now have others."""
     stored, now = history.settings, pool_settings(pool)
     if not stored:
-        return []
+        return {}
     if history.examples and stored["input"] != now["input"]:
         raise ValueError(
             f"This session belongs to another table: its input is {stored['input']}, and this is "
@@ -59,6 +58,7 @@ def match_table(history: History, pool: Pool, named_columns: bool, allowed: Coll
             rows |= {slot.key: before.locate(slot.key) for audit in history.audits for slot in audit.slots if slot.key}
             moved = {key: item_at(pool, row) for key, row in rows.items() if row is not None}
             _refuse_losses(history, pool, moved)
+    moved = moved or _saved_again(history, pool)
     answered = [example for example in history.examples.values() if example.key]
     found = sum(example.key in moved or example.row is not None for example in answered)
     if 2 * found < len(answered) and "table" not in allowed:
@@ -66,7 +66,21 @@ def match_table(history: History, pool: Pool, named_columns: bool, allowed: Coll
             f"This session seems to belong to another table: this one holds {found:,} of its {len(answered):,} "
             'answered rows. Pass its own data, use a new file, or pass allow_change="table" if this is meant.'
         )
-    return [Rematched(moved)] if moved else []
+    return moved
+
+
+def _saved_again(history: History, pool: Pool) -> dict[str, Item]:
+    """The rows that seem gone, but were only changed by saving. None is taken that has an answer of its own."""
+    examples = [*history.examples.values(), *history.withdrawn.values()]
+    gone = {each.key: each.values or each.text for each in examples if each.key and each.row is None and each.text}
+    if not gone:
+        return {}
+    moved, taken = {}, {*history.paid}
+    for key, row in zip(gone, pool.recognise(list(gone.values())), strict=True):
+        if row is not None and pool.askable[pool.first[row]] and pool.key(row) not in taken:
+            moved[key] = item_at(pool, row)
+            taken.add(pool.key(row))
+    return moved
 
 
 def _refuse_losses(history: History, pool: Pool, moved: dict[str, Item]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from nbmetaal.journal import History, Journal
-from nbmetaal.journal.events import stored_settings
+from nbmetaal.journal.events import Fact, Rematched, stored_settings
 from nbmetaal.journal.store import BehindError
 from nbmetaal.pool import Pool
 from nbmetaal.pool.account import account, doubts
@@ -46,8 +46,9 @@ def begin(
     while True:
         history, stored = journal.history, journal.history.settings
         settings, changed = resolve(history, passed, allowed)
-        facts = match_table(history, pool, named_columns, allowed)
-        facts += known_labels(history, pool, settings.classes, labels, rematched=bool(facts))
+        moved = match_table(history, pool, named_columns, allowed)
+        facts: list[Fact] = [Rematched(moved)] if moved else []
+        facts += known_labels(history, pool, settings.classes, labels, moved)
         settings.learner.prepare(pool)
         changed.settings |= {
             name: value for name, value in pool_settings(pool).items() if stored.get(name, ...) != value

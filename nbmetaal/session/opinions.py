@@ -6,6 +6,7 @@ import pandas as pd
 
 from nbmetaal.core.loop import Loop
 from nbmetaal.journal import History
+from nbmetaal.journal.advice import ASSISTANT
 from nbmetaal.journal.events import Voted, as_author
 from nbmetaal.labellers.consensus import is_contested, last_words
 from nbmetaal.pool.items import checked_row, item_at
@@ -28,11 +29,13 @@ def vote(loop: Loop, row: object, answer: object, by: str | None, source: str = 
 
 def votes_table(history: History) -> pd.DataFrame:
     classes = history.classes
-    lines = [
+    lines: list[tuple[object, ...]] = [
         (example.row, example.text, classes.answer(word.says), word.by, word.rank, word.time, word.seconds)
         for name, example in history.examples.items()
         for word in last_words(history.ballots.votes[name])
     ]
+    advice = history.advice.answers().values()
+    lines += [(each.row, each.text, classes.answer(each.says), each.by, ASSISTANT, each.time, None) for each in advice]
     table = pd.DataFrame(lines, columns=["row", "text", "label", "by", "rank", "time", "seconds"])
     table = table.astype({"row": "Int64", "seconds": float})
     return table.assign(time=pd.to_datetime(table["time"], unit="s", utc=True))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.learners.several import Models
 from nbmetaal.learners.several_estimator import truth_of
 from nbmetaal.pool import Pool, TextPool, prepare
+from nbmetaal.session.known import own_labels
 
 LABEL_COLUMNS = ["row", "text", "label", "source", "cost"]
 _TYPES = {"row": "Int64", "cost": float, "seconds": float, "corrected": bool}
@@ -47,7 +50,7 @@ class TestSet(NamedTuple):
         return means | {"accuracy": 1 - int((predicted != self.truth).any(axis=1).sum()) / len(predicted)}
 
 
-def estimator_of(history: History, models: Models) -> Any:
+def require_model(history: History, models: Models) -> None:
     if not models:
         examples = history.trainable()
         positives = sum(example.label for example in examples)
@@ -55,7 +58,6 @@ def estimator_of(history: History, models: Models) -> Any:
             f"There is no model yet: {positives} positive and {len(examples) - positives} negative answers are "
             "too few. It needs some of each. Label on, or use search() and amend(), or add() an example."
         )
-    return models.estimator()
 
 
 def _labels(classes: Classes, examples: list[Example | None]) -> Any:
@@ -75,10 +77,10 @@ def skipped_table(history: History) -> pd.DataFrame:
     return pd.DataFrame(slots, columns=["row", "text"])
 
 
-def answers_table(history: History) -> pd.DataFrame:
-    """One row for each standing answer, in the order given. It needs no pool."""
+def answers_table(history: History, advice: Iterable[Example]) -> pd.DataFrame:
+    """One row for each standing answer in the order given, then for each of this advice that none overrules."""
     columns = [*LABEL_COLUMNS, "kind", "original", "corrected", "time", "seconds", "by"]
-    examples = history.examples.values()
+    examples = [*history.examples.values(), *(answer for answer in advice if answer.key not in history.examples)]
     table = pd.DataFrame({name: [getattr(example, name) for example in examples] for name in columns})
     table["label"] = _labels(history.classes, [*examples]).astype(object if history.classes.named else bool)
     return table.astype(_TYPES).assign(time=pd.to_datetime(table["time"], unit="s", utc=True))
@@ -90,10 +92,23 @@ def labelled_table(history: History, pool: Pool, models: Models) -> pd.DataFrame
     shown = [each for each in history.examples.values() if each.row is not None and _holds(history, each, flags)]
     places = np.full(len(pool), -1)
     places[np.array([example.row for example in shown], dtype=int)] = np.arange(len(shown))
-    labels = _labels(classes, [*shown, None])[places[pool.first]]
+    places = places[pool.first]
+    for row, says in own_labels(history, pool).items():
+        places[row] = len(shown)
+        shown.append(replace(history.examples[pool.key(row)], says=says, label=any(says.values())))
+    labels = _labels(classes, [*shown, None])[places]
     unscored = ~pool.askable[pool.first] | (not models)
     scored = scored_columns(classes, models.probabilities(pool), answers_of(classes, flags), unscored)
-    return with_added(pool.table, {"label": labels} | scored)
+    return with_added(pool.table, _advice_column(history, pool) | {"label": labels} | scored)
+
+
+def _advice_column(history: History, pool: Pool) -> dict[str, Any]:
+    """`label` holds only people's answers, so an assistant's have a column of their own."""
+    if not (advice := [answer for answer in history.advice.answers().values() if answer.row is not None]):
+        return {}
+    places = np.full(len(pool), -1)
+    places[np.array([answer.row for answer in advice], dtype=int)] = np.arange(len(advice))
+    return {"assistant_label": _labels(history.classes, [*advice, None])[places[pool.first]]}
 
 
 def _holds(history: History, example: Example, flags: Bools) -> bool:
@@ -112,5 +127,5 @@ def as_cells(table: pd.DataFrame, classes: Classes) -> pd.DataFrame:
     if classes.exclusive:
         return table
     own = {str(name).removeprefix("nbmetaal_"): name for name in table.columns}
-    listed = [own[name] for name in ("label", "prediction") if name in own]
+    listed = [own[name] for name in ("assistant_label", "label", "prediction") if name in own]
     return table.assign(**{name: table[name].map(cell_of, na_action="ignore") for name in listed})

@@ -14,9 +14,11 @@ import pandas as pd
 
 from nbmetaal.core.agenda import Agenda
 from nbmetaal.core.classes import Labelled, Target
+from nbmetaal.core.goal import Goal
 from nbmetaal.core.loop import Loop
 from nbmetaal.core.tasks import Answer, Oracle, Prices, Task
-from nbmetaal.files.exports import export_table
+from nbmetaal.core.votes import Example
+from nbmetaal.files.exports import export_bytes, export_table
 from nbmetaal.files.source import Header
 from nbmetaal.goals.several import Qualities
 from nbmetaal.journal import History
@@ -33,16 +35,18 @@ from nbmetaal.labellers.team import Seat, require_member
 from nbmetaal.learners import Model, Trainer
 from nbmetaal.policies import Policy
 from nbmetaal.policies.experience import experience_of
-from nbmetaal.policies.revisiting import revisit
-from nbmetaal.policies.sharing import shared_round
 from nbmetaal.pool import TextPool
 from nbmetaal.pool.columns import Columns
 from nbmetaal.pool.search import search
-from nbmetaal.session import checks, corrections, opening, opinions, results
+from nbmetaal.report.page import is_report
+from nbmetaal.report.sections import report
+from nbmetaal.session import checks, corrections, opening, opinions, results, seating
 from nbmetaal.session.assisting import Assisting
 from nbmetaal.session.guard import Guard, open_journal
 from nbmetaal.session.settings import OVERRIDDEN, Settings, allowed_changes
+from nbmetaal.session.starting import leads_of
 from nbmetaal.session.undoing import Change, Undoing
+from nbmetaal.shipping.model_file import is_model, model_bytes
 from nbmetaal.stored import name_of
 
 FilePath = str | os.PathLike[str]
@@ -63,10 +67,12 @@ class Session:
         features: Instead of `text`, the columns of a numeric or mixed table.
         budget: The most to spend, in the unit of `prices`. `math.inf` lifts a stored one.
         minutes: Instead of `budget`, the most time to spend. Tasks then cost what they have taken so far.
+        goal: `nm.FindAll()` to find the rows themselves. By default it is the best classifier.
         prices: The price of each kind of task.
         policy: What decides the questions.
         learner: A learner from `nm.learners`, or any scikit-learn classifier.
         labels: Answers that are already known, free: {position: bool}, a column, or {column: {word: bool}}.
+        start: A fitted classifier, a model file or a score for each row, which chooses the first questions.
         seed: The source of all randomness.
         guidelines: Notes on how to label, shown in the panel.
         embeddings: Your own vectors, one a row, for the default learner to use beside the text.
@@ -94,10 +100,12 @@ class Session:
         features: Columns | None = None,
         budget: float | None = None,
         minutes: float | None = None,
+        goal: Goal | None = None,
         prices: Prices | None = None,
         policy: Policy | None = None,
         learner: Any = None,
         labels: Mapping[Any, Any] | str | None = None,
+        start: Any = None,
         seed: int | None = None,
         guidelines: str | None = None,
         embeddings: Any = None,
@@ -113,7 +121,7 @@ class Session:
         allow_change: str | Collection[str] = (),
     ) -> None:
         passed: dict[str, Any] = {"target": target, "guidelines": guidelines, "budget": budget, "minutes": minutes}
-        passed |= {"prices": prices, "policy": policy, "learner": learner, "seed": seed}
+        passed |= {"prices": prices, "policy": policy, "learner": learner, "seed": seed, "goal": goal}
         passed |= {"multilabel": multilabel, "renamed": renamed, "team": team, "overlap": overlap}
         require_member(by, team)
         allowed = allowed_changes(allow_change)
@@ -133,15 +141,18 @@ class Session:
         self.settings = opening.begin(self.journal, self.pool, passed, labels, named_columns, allowed)
         self._stored = self.history.settings
         self._test = results.TestSet.like(self.pool, self.settings.classes, *test) if test else None
+        self._leads = leads_of(start, self.pool, self.settings.classes)
         self._loop = self._new_loop(self._new_trainers())
         self._undoing, self._stopwatch = Undoing(self.journal, self.pool, by), Stopwatch()
         self._guard = Guard(self.journal, self._follow_settings)
         self.lock = self._guard.lock  # hold it to read `history` from another thread
-        self._assisting = assistant and Assisting(assistant, self._guard, lambda: self._loop)
+        self._assisting = Assisting(assistant, self._guard, lambda: self._loop) if assistant else None
 
     def _new_trainers(self) -> dict[str, Trainer]:
-        learner, seed, descriptions = self.settings.learner, self.settings.seed, self.settings.classes.descriptions
-        return {name: Trainer(learner, self.pool, description, seed) for name, description in descriptions.items()}
+        return {
+            name: Trainer(self.settings.learner, self.pool, description, self.settings.seed, self._leads.get(name))
+            for name, description in self.settings.classes.descriptions.items()
+        }
 
     def _new_loop(self, trainers: Mapping[str, Trainer]) -> Loop:
         settings = self.settings
@@ -149,8 +160,8 @@ class Session:
         prices = settings.prices if can_write else replace(settings.prices, generate=None, negate=None)
         agenda = Agenda(self.journal, self.pool, Labeller(self._by, prices, settings.clock), settings.budget, self.seat)
         test = self._test.scores if self._test else None
-        duties = revisit, partial(shared_round, self.seat)
-        return Loop(self.journal, agenda, settings.goal, settings.policy, trainers, duties, test)
+        policy, duties = settings.goal.controller(settings.policy), seating.duties_of(self.seat)
+        return Loop(self.journal, agenda, settings.goal, policy, trainers, duties, test)
 
     def _follow_settings(self) -> None:
         """The journal's settings hold, whichever kernel changed them."""
@@ -303,10 +314,25 @@ class Session:
                 return
         work()
 
-    def write_tasks(self, path: FilePath) -> int:
-        """Write `tasks()` to a sheet for someone else to fill in, and return their number."""
+    def write_tasks(self, path: FilePath, size: int | None = None, names: Collection[str] | None = None) -> int:
+        """Write `tasks()`, or `size` tasks, to a sheet for someone else to fill in, and return their number.
+
+        With `names`, each gets a sheet of their own, such as tasks-one.csv, with different rows and a shared part.
+        """
+        files = seating.sheet_files(_resolved(path), names)
         with self._guard.reading():
-            return sheets.write_tasks(self, _resolved(path))
+            for file in files.values():
+                sheets.require_replaceable(self, file)
+            if size is None and names is None:
+                handed: Mapping[Any, list[Task]] = {None: self.tasks()}
+            else:
+                handed = self._guard.change(lambda: seating.hand_out(self._loop, size, names))
+            return sum(sheets.write_tasks(self, files[name], tasks, name) for name, tasks in handed.items())
+
+    def open_tasks(self) -> list[Task]:
+        """Every task that waits for an answer, whoever it was given to. No round is planned."""
+        with self._guard.reading():
+            return seating.waiting(self._loop.agenda, self.history.open_rounds())
 
     def read_answers(self, sheet: Any, *, by: str | None = None, encoding: str | None = None) -> sheets.Receipt:
         """Take the answers from a sheet's file or DataFrame: in any order, in part, late, or again."""
@@ -399,13 +425,19 @@ class Session:
             return results.rows_table(self.history, self.pool, rows)
 
     def labels(self) -> pd.DataFrame:
-        """One row for each standing answer: `row`, `text`, `label`, `source` and `cost`."""
-        return self.answers()[results.LABEL_COLUMNS]
+        """One row for each standing answer: `row`, `text`, `label`, `source` and `cost`.
+
+        An assistant's answers that count are there with the source "assistant", and then `by` is a column too.
+        """
+        return self.answers()[results.LABEL_COLUMNS + ["by"] * bool(self.history.advice.replies)]
 
     def answers(self) -> pd.DataFrame:
         """`labels()`, and for each its kind, what it was edited from, and when, how fast and by whom it was given."""
         with self._guard.reading():
-            return results.answers_table(self.history)
+            return results.answers_table(self.history, self._kept_advice())
+
+    def _kept_advice(self) -> list[Example]:
+        return self._qualities().kept_advice() if self.history.advice.replies else []
 
     def skipped(self) -> pd.DataFrame:
         """Rows that were skipped or cleared. They are not asked again; `amend` labels them."""
@@ -423,7 +455,8 @@ class Session:
     def model(self) -> Any:
         """A fitted scikit-learn estimator that takes raw input."""
         models = self._qualities().models()
-        return results.estimator_of(self.history, models)
+        results.require_model(self.history, models)
+        return models.estimator()
 
     def estimate(self) -> Any:
         """Precision and recall on new data and in the exported `table`, from all checks. Index it by a class's name."""
@@ -458,6 +491,19 @@ class Session:
             results.as_cells(self.table(), self.settings.classes), _resolved(path), self._own_files(), overwrite
         )
 
+    def save_model(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write the model, its target and its estimate to a small file for `nm.load_model`. It holds no code."""
+        qualities = self._qualities()
+        results.require_model(self.history, models := qualities.models())
+        content = model_bytes(models, self.pool.columns, qualities.estimate())
+        export_bytes(content, _resolved(path), "model file", is_model, self._own_files(), overwrite)
+
+    def report(self, path: FilePath, *, examples: bool = False, overwrite: bool = False) -> None:
+        """Write one HTML page about this session. It quotes rows of the data only with `examples`."""
+        with self._guard.reading():
+            content = report(self, examples)
+        export_bytes(content, _resolved(path), "report", is_report, self._own_files(), overwrite)
+
     def _own_files(self) -> dict[Path | None, str]:
         """The files that nothing may replace, each with its role."""
         return {self.path: "session"} | {source.path: "input" for source in self.pool.sources}
@@ -486,7 +532,7 @@ class Session:
     def __repr__(self) -> str:
         spent, examples, budget = self.spent, self.history.examples.values(), self.settings.budget
         return (
-            f"<Session {self.path.name if self.path else 'in memory'}: {name_of(self.settings.policy)} on "
+            f"<Session {self.path.name if self.path else 'in memory'}: {name_of(self._loop.policy)} on "
             f"{len(self.pool):,} rows, {len(examples):,} answers, {sum(example.label for example in examples):,} "
             f"positive, spent {spent:g}{'' if budget is None else f' of {budget:g}'}>"
             + (f"\n{self.reading}" if self.pool.sources else "")

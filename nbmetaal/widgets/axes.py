@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import math
 
-from nbmetaal.widgets.charts import Chart
-from nbmetaal.widgets.wording import Json
+from nbmetaal.report.charts import Chart
+from nbmetaal.report.wording import Json
 
 GRID = "rgba(128,128,128,0.2)"
 GROWTH = 1.15  # a limit moves in steps, so that the chart is calm and its layout is seldom sent again

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from nbmetaal.core.tasks import SKIP, StaleTaskError, Task
-from nbmetaal.folding import fold
+from nbmetaal.folding import counted, fold
 from nbmetaal.primitives import new_words, taboo_words
+from nbmetaal.report.wording import Json, amount, label_name, shortened, typed_number
 from nbmetaal.session import Session
 from nbmetaal.session.undoing import Change
 from nbmetaal.widgets import views
 from nbmetaal.widgets.items import Items
-from nbmetaal.widgets.wording import Json, amount, counted, label_name, shortened, typed_number
 
 
 class BudgetChange(NamedTuple):

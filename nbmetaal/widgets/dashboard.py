@@ -8,13 +8,13 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from nbmetaal.journal import History, read_history
+from nbmetaal.report import charts
+from nbmetaal.report.wording import unit
 from nbmetaal.session import Session
-from nbmetaal.widgets import charts
 from nbmetaal.widgets.drawing import Look
 from nbmetaal.widgets.live import Board, LiveFigure, Part
 from nbmetaal.widgets.panel import acting
 from nbmetaal.widgets.quality import headlines
-from nbmetaal.widgets.wording import unit
 
 PUSH_EVERY = 0.5  # seconds
 

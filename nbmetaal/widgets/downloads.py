@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from nbmetaal.files.writing import table_bytes
+from nbmetaal.report.wording import Json, shortened
 from nbmetaal.session import Session
-from nbmetaal.widgets.wording import Json, shortened
 
 
 class Download(NamedTuple):

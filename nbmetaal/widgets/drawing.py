@@ -9,9 +9,9 @@ from itertools import cycle
 from typing import Any
 
 from nbmetaal.goals.estimate import Interval
+from nbmetaal.report.charts import Chart, Series
+from nbmetaal.report.wording import ARMS, Json, percent, shortened
 from nbmetaal.widgets.axes import axes
-from nbmetaal.widgets.charts import Chart, Series
-from nbmetaal.widgets.wording import ARMS, Json, percent, shortened
 
 # Distinct for colour-blind readers, and legible on both white and black.
 PALETTE = ("#3b8ae6", "#d98e00", "#14a87b", "#cc79a7", "#2fb0c4", "#9678e0", "#e5603d", "#a3a33a", "#b5835a", "#8c8c8c")

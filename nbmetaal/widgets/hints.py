@@ -11,9 +11,9 @@ import pandas as pd
 from nbmetaal.arrays import log_odds
 from nbmetaal.learners.vocabulary import words
 from nbmetaal.pool import prepare
+from nbmetaal.report.wording import Json, amount, shortened, source_name
 from nbmetaal.session import Session
 from nbmetaal.widgets import views
-from nbmetaal.widgets.wording import Json, amount, shortened, source_name
 
 NEAR_COPY = 0.7  # the share of their words that two texts have in common
 PROBED_WORDS, HIGHLIGHTED_WORDS = 150, 6

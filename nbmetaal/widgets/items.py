@@ -16,7 +16,7 @@ from PIL import Image
 
 from nbmetaal.pool import Pool, TablePool, TextPool
 from nbmetaal.pool.text import texts_of
-from nbmetaal.widgets.wording import Json, shortened
+from nbmetaal.report.wording import Json, shortened
 
 LISTED = 5000  # characters of a text in a list
 

@@ -9,10 +9,11 @@ import numpy as np
 
 from nbmetaal.core.rounds import Slot
 from nbmetaal.core.votes import Example
+from nbmetaal.folding import counted
 from nbmetaal.pool.search import loosely, search
+from nbmetaal.report.wording import Json, percent, source_name
 from nbmetaal.session import Session
 from nbmetaal.widgets.items import Items
-from nbmetaal.widgets.wording import Json, counted, percent, source_name
 
 LEAD_IN, EXCERPT = 40, 400  # characters of a closed line: before its first match, and in all
 

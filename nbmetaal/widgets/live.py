@@ -15,11 +15,11 @@ import plotly.graph_objects as go
 import plotly.offline
 import traitlets
 
+from nbmetaal.report.charts import Chart
+from nbmetaal.report.wording import Json
 from nbmetaal.widgets import drawing
 from nbmetaal.widgets.assets import script, static
-from nbmetaal.widgets.charts import Chart
 from nbmetaal.widgets.drawing import Look
-from nbmetaal.widgets.wording import Json
 
 LARGEST_PATCH = 2500  # characters
 

@@ -16,6 +16,7 @@ import traitlets
 from nbmetaal.core.money import OverBudgetError
 from nbmetaal.core.tasks import StaleTaskError
 from nbmetaal.pool.columns import Columns, find_columns
+from nbmetaal.report.wording import Json, explained
 from nbmetaal.session import Session
 from nbmetaal.widgets import downloads, quality, views
 from nbmetaal.widgets.assets import script, static
@@ -23,7 +24,6 @@ from nbmetaal.widgets.commands import Commands
 from nbmetaal.widgets.hints import Hints
 from nbmetaal.widgets.items import Items
 from nbmetaal.widgets.lists import Lists
-from nbmetaal.widgets.wording import Json, explained
 
 HEAD_START = 0.04  # seconds that the next item has to reach the page before a fit competes with it
 LOOKUP_WAIT = 0.01  # seconds; the page asks again for a slower lookup, so that no key queues behind it

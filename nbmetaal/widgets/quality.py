@@ -6,8 +6,8 @@ from typing import Any
 
 from nbmetaal.goals.estimate import Interval
 from nbmetaal.journal import History
+from nbmetaal.report.wording import Json, percent
 from nbmetaal.session import Session
-from nbmetaal.widgets.wording import Json, percent
 
 MEASURES = {"recall": "Positives that it finds", "precision": "Right when it says yes"}
 

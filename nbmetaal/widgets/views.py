@@ -7,10 +7,11 @@ from itertools import islice
 
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.tasks import Task
+from nbmetaal.folding import counted
 from nbmetaal.primitives import taboo_words
+from nbmetaal.report.wording import Json, amount, shortened, unit
 from nbmetaal.session import Session
 from nbmetaal.widgets.items import Items
-from nbmetaal.widgets.wording import Json, amount, counted, shortened, unit
 
 SHOWN_POSITIVES = 5
 # The answers to a label question. The page makes its buttons and its keys from these.

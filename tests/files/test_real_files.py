@@ -43,6 +43,7 @@ def test_one_bad_byte_spoils_only_its_own_character(save, place, bad, end):
         ("Kartım çalındı ve hesabımdan para çekildi", "cp1254"),
         ("Кто-то использовал мою карту", "cp1251"),
         ("I was charged £20 twice", "cp1252"),
+        ("It was £30 – not mine", "cp1252"),
         ("Gebühr für die Überweisung", "cp1252"),
         ("Zgubiłem kartę", "utf-16-le"),
     ],

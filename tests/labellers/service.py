@@ -11,7 +11,11 @@ HANG = object()
 
 
 def completion(content, usage=(100, 5), finish_reason="stop", **message):
-    choice = {"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", "content": content} | message}
+    choice = {
+        "index": 0,
+        "finish_reason": finish_reason,
+        "message": {"role": "assistant", "content": content} | message,
+    }
     tokens = usage and {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
     return 200, {}, json.dumps({"object": "chat.completion", "choices": [choice], "usage": tokens})
 

@@ -55,6 +55,9 @@ def test_a_doubtful_header_and_a_damaged_line_are_named(tmp_path):
     (tmp_path / "b.csv").write_bytes("text\nI didn’t pay\nat the café\n".encode() + b"caf\xc3\n")
     with pytest.warns(UserWarning, match="first in line 4"):
         open_session("b.csv")
+    (tmp_path / "c.csv").write_text("id,x,y\n1,2,3\n2,4,5\nTotal,6,8\n")
+    with pytest.warns(UserWarning, match="row of totals.*'Total', '6', '8'"):
+        open_session("c.csv", learner=None)
 
 
 def test_half_an_emoji_can_be_answered_searched_and_exported(tmp_path, path):

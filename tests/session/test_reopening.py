@@ -122,11 +122,6 @@ def test_known_labels_in_a_series_go_by_its_index():
         open_session(table, text="body", labels=pd.Series({"a": True}))
 
 
-def test_known_labels_that_contradict_each_other_are_refused():
-    with pytest.raises(ValueError, match="Rows 0 and 1"):
-        open_session(["same text", "Same  text", "other"], labels={0: True, 1: False})
-
-
 def test_a_repeated_text_is_asked_once_and_labelled_everywhere():
     session = open_session(["Card stolen", "late parcel", "card  STOLEN ", None, "Card stolen", " "])
     asked = drive(session, lambda task: "stolen" in task.text)

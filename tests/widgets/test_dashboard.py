@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nbmetaal as nm
-from nbmetaal.widgets.charts import thinned
+from nbmetaal.report.charts import thinned
 from nbmetaal.widgets.live import differences
 
 DEMO = (400, 4)

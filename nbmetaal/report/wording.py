@@ -20,7 +20,18 @@ ARMS = {
     "Label-PredPos": "Likely rows",
     "Generate-Negate": "Near misses",
 }
-UNASKED = {"amend": "Your picks", "add": "Your examples", "known": "Known before", "Audit": "Checks"}
+OTHER_ARMS = {
+    "Label-Likeliest": "Likeliest rows",
+    "Label-Added": "New rows",
+    "Second-Look": "Second looks",
+    "Control": "Control questions",
+    "Recheck": "Rechecks of the assistant",
+    "Revisit": "Asked again",
+    "Shared": "Shared rows",
+    "assistant": "The assistant",
+    "vote": "Opinions",
+}
+UNASKED = OTHER_ARMS | {"amend": "Your picks", "add": "Your examples", "known": "Known before", "Audit": "Checks"}
 
 
 def shortened(text: str | None, limit: int = LONGEST) -> str:
@@ -37,10 +48,6 @@ def label_name(label: Labelled) -> str:
     if isinstance(label, bool):
         return "Yes" if label else "No"
     return label if isinstance(label, str) else ", ".join(label) or NONE
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def unit(settings: Mapping[str, Any]) -> str:

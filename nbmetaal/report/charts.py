@@ -13,7 +13,7 @@ from nbmetaal.core.money import Payment
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.votes import Example
 from nbmetaal.journal import History
-from nbmetaal.widgets.wording import UNASKED, unit
+from nbmetaal.report.wording import UNASKED, unit
 
 T = TypeVar("T")
 Scale = Literal["free", "count", "share", "percent", "log"]

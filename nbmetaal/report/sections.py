@@ -1,0 +1,222 @@
+"""What a report says. A section is a function of the session, and is left out if it yields nothing."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from importlib.metadata import version
+from typing import Any, Protocol
+
+import numpy as np
+
+from nbmetaal.core.votes import Example
+from nbmetaal.folding import counted
+from nbmetaal.goals.find_all import FindAll
+from nbmetaal.journal import ClassView, History
+from nbmetaal.labellers.agreement import Agreement
+from nbmetaal.learners import Model
+from nbmetaal.pool import Pool
+from nbmetaal.pool.tables import names_in
+from nbmetaal.report import charts
+from nbmetaal.report.page import Block, Section, Table, page
+from nbmetaal.report.wording import amount, label_name, shortened, source_name, unit
+
+EXAMPLES = 5  # of each kind
+LONGEST_EXAMPLE = 600  # characters
+
+
+class Subject(Protocol):
+    """What the sections may ask. `Session` is one."""
+
+    pool: Pool
+    settings: Any
+
+    @property
+    def history(self) -> History: ...
+
+    def fitted(self, name: str | None = None) -> Model | None: ...
+
+    def estimate(self) -> Any: ...
+
+    def stop_signal(self) -> Any: ...
+
+    def agreement(self) -> Agreement: ...
+
+
+def _by_class(session: Subject, result: Any) -> dict[str, Any]:
+    classes = session.history.classes
+    return dict(result) if classes.named else {classes.names[0]: result}
+
+
+def _name(session: Subject, name: str) -> list[str]:
+    """The first cell of a class's row in a table, where classes have names."""
+    return [name] * session.history.classes.named
+
+
+def summary(session: Subject) -> Iterator[Block]:
+    pool, classes, unanswered = session.pool, session.history.classes, _unanswered(session)
+    files = ", ".join(source.path.name for source in pool.sources)
+    yield f"The data is {counted(len(pool), 'row')}{files and f' of {files}'}. {session.stop_signal().reason}"
+    rows = []
+    for name, description in classes.descriptions.items():
+        found = [each.row for each in ClassView(session.history, name).examples.values() if each.label]
+        flagged = (
+            model.predictions(pool)[unanswered] @ pool.copies[unanswered] if (model := session.fitted(name)) else 0
+        )
+        positives = sum(pool.copies[row] for row in found if row is not None)
+        rows.append([*_name(session, name), description or "the positive rows", f"{positives:,}", f"{flagged:,}"])
+    yield Table(rows, [*_name(session, "Class"), "Sought", "Rows answered so", "Other rows that the model flags"])
+
+
+def screening(session: Subject) -> Iterator[Block]:
+    """What a review must state."""
+    if not isinstance(goal := session.settings.goal, FindAll):
+        return
+    pool, signals = session.pool, _by_class(session, session.stop_signal())
+    counts = {
+        "Records": len(pool),
+        "Without any text": len(pool) - pool.copies.sum(),
+        "Duplicates": pool.copies.sum() - pool.askable.sum(),
+        "To screen": pool.askable.sum(),
+    }
+    yield Table([(name, f"{count:,}") for name, count in counts.items()])
+    rows = [
+        [*_name(session, name), *(f"{n:,}" for n in (s.read, s.found, s.read - s.found, s.unread, s.most - s.found))]
+        for name, s in signals.items()
+    ]
+    yield Table(rows, [*_name(session, "Class"), "Read", "Included", "Excluded", "Not read", "Missed, at most"])
+    yield (
+        f"The stopping rule: read until at least {100 * goal.recall:g}% of the positives are found, with "
+        f"{100 * goal.confidence:g}% confidence. It is a sequential test by betting (Ville's inequality), which stays "
+        "valid when it is looked at after every answer. It assumes that the order of reading is no worse than "
+        "chance and that the answers are right. Only people's answers count."
+    )
+    yield from (": ".join([*_name(session, name), signal.reason]) for name, signal in signals.items())
+
+
+def guidelines(session: Subject) -> Iterator[Block]:
+    if session.settings.guidelines.strip():
+        yield session.settings.guidelines
+
+
+def quality(session: Subject) -> Iterator[Block]:
+    estimates = _by_class(session, session.estimate())
+    rows = [
+        [*_name(session, name), use, part.precision or "not known", part.recall or "not known"]
+        for name, estimate in estimates.items()
+        for use, part in {"In the exported table": estimate.table, "On new data": estimate}.items()
+        if estimate.prevalence is not None
+    ]
+    if rows:
+        yield Table(rows, [*_name(session, "Class"), "", "Marked rows that are right", "Positives that are found"])
+        yield "In the exported table an answer overrides the model. On new data the model is alone."
+    if len(estimates) == 1 and (share := next(iter(estimates.values())).prevalence):
+        yield f"Positives are {share} of all rows."
+    yield from dict.fromkeys(estimate.note for estimate in estimates.values())
+
+
+def effort(session: Subject) -> Iterator[Block]:
+    history, units = session.history, unit(session.history.settings)
+    by_source: defaultdict[str, list[Example]] = defaultdict(list)
+    for answer in history.examples.values():
+        by_source[source_name(answer.source)].append(answer)
+    rows = [
+        (source, f"{len(answers):,}", f"{sum(answer.label for answer in answers):,}")
+        for source, answers in [*by_source.items(), ("All", list(history.examples.values()))]
+    ]
+    yield Table(rows, ["Source", "Answers", "Positive"])
+    budget = "" if session.settings.budget is None else f" of a budget of {amount(session.settings.budget, units)}"
+    minutes = sum(answer.seconds or 0 for answer in history.examples.values()) / 60
+    yield f"The answers cost {amount(history.spent, units)}{budget} {units}." + (
+        f" Those that were timed took {counted(round(minutes), 'minute')}."
+        if minutes >= 1 and units != "minutes"
+        else ""
+    )
+    if names := sorted({str(payment.by) for payment in history.payments if payment.by is not None}):
+        yield f"Answered by: {', '.join(names)}."
+    if (agreement := session.agreement()).rows:
+        yield str(agreement)
+    for name, count in history.advice.counts.items():
+        yield (
+            f"The assistant {name} gave {counted(count, 'answer')} besides, which are model-labelled. They are not "
+            "counted above, and no estimate takes them for true."
+        )
+
+
+def course(session: Subject) -> Iterator[Block]:
+    if session.history.examples:
+        yield from charts.progress(session.history)
+
+
+def limits(session: Subject) -> Iterator[Block]:
+    history, columns = session.history, names_in(session.pool.columns)
+    models = {name: session.fitted(name) for name in history.classes.names}
+    if not any(models.values()):
+        yield "There is no model yet. It needs some positive and some negative answers."
+        return
+    rows = []
+    for name, model in models.items():
+        positives = ClassView(history, name).positives()
+        cells = f"{len(positives):,}", f"{sum(answer.written for answer in positives):,}"
+        rows.append([*_name(session, name), *cells, f"{model.threshold:.3g}" if model else "no model yet"])
+    yield Table(
+        rows, [*_name(session, "Class"), "Positives learned from", "Of those, written", "Flags a probability above"]
+    )
+    reads = f"reads only {', '.join(f'“{name}”' for name in columns)}, and " if columns else ""
+    yield (
+        f"The model {reads}learned from {counted(len(history.trainable()), 'answer')}. It repeats their mistakes, and "
+        "tends to miss a kind of positive that is not among them."
+    )
+    if any(estimate.prevalence is None for estimate in _by_class(session, session.estimate()).values()):
+        yield "Its quality has not been measured, so do not rely on it without a check."
+    yield (
+        "Its probabilities and estimates hold for rows from the same source. Where positives are rarer, more of its "
+        "flags are wrong. Check it again when the topics, the language or the columns' meanings change."
+    )
+
+
+def examples(session: Subject) -> Iterator[Block]:
+    pool, classes = session.pool, session.history.classes
+    kinds: defaultdict[str, list[str | None]] = defaultdict(list)
+    for answer in session.history.examples.values():
+        if not answer.written:
+            kinds[f"Answered: {label_name(classes.answer(answer.says))}"].append(answer.text)
+    for name in classes.names:
+        if model := session.fitted(name):
+            rows = _unanswered(session)
+            rows = rows[np.argsort(-model.scores[rows], kind="stable")]
+            flagged = int(np.count_nonzero(model.predictions(pool)[rows]))
+            parts = {"Flagged most surely": rows[:flagged], "Only just not flagged": rows[flagged:]}
+            for kind, part in parts.items():
+                kinds[": ".join([kind, *_name(session, name)])] = [pool.text(row) for row in part[:EXAMPLES]]
+    for kind, texts in kinds.items():
+        if texts:
+            yield Table([[shortened(text, LONGEST_EXAMPLE)] for text in texts[:EXAMPLES]], [kind])
+
+
+def _unanswered(session: Subject) -> Any:
+    answered = [answer.row for answer in session.history.examples.values() if answer.row is not None]
+    return np.setdiff1d(np.flatnonzero(session.pool.askable), answered)
+
+
+Sections = dict[str, Callable[[Any], Iterator[Block]]]
+# None of these may quote a row.
+SECTIONS: Sections = {
+    "In short": summary,
+    "Screening": screening,
+    "Guidelines": guidelines,
+    "Quality": quality,
+    "The model and its limits": limits,
+    "Effort": effort,
+    "Charts": course,
+}
+ON_REQUEST: Sections = {"Examples from the data": examples}
+
+
+def report(session: Subject, with_examples: bool) -> bytes:
+    chosen = SECTIONS | ON_REQUEST if with_examples else SECTIONS
+    sections = [Section(title, blocks) for title, section in chosen.items() if (blocks := list(section(session)))]
+    made = f"Made with nbmetaal {version('nbmetaal')} on {dt.date.today()}."
+    quotes = "It quotes rows of the data." if with_examples else "It quotes no row of the data."
+    return page(f"Finding: {str(session.history.classes) or 'the positive rows'}", f"{made} {quotes}", sections)

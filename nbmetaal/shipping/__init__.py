@@ -1,0 +1,1 @@
+"""A finished model outside its session: its file, and scoring other files with it."""
