@@ -26,6 +26,7 @@ from nbmetaal.policies import Auto, LabelBoundary
 from nbmetaal.pool import Pool
 
 MINILM = SentenceEncoder("sentence-transformers/all-MiniLM-L6-v2")
+WRONG = 0.1  # the share of wrong answers in the harder conditions
 # Every fifteenth in alphabetical order.
 INTENTS = (
     "accept_reservations",
@@ -71,7 +72,6 @@ def _without(arm: str) -> Auto:
 RIVALS = {
     "Defaults": (Auto(), Default()),
     "MB-CB": (policies.MBCB(), BagOfWords()),
-    "Label-Active": (policies.LabelActive(), BagOfWords()),
 }
 ABLATIONS = {
     "MB-CB, default learner": (policies.MBCB(), Default()),
@@ -80,6 +80,7 @@ ABLATIONS = {
     "No search": (_without("Search-Target"), Default()),
     "No variety": (Auto([_NearestTheCut(), *Auto().arms[1:]]), Default()),
     "No writing": (_without("Generate-Positive"), Default()),
+    "No look for slips": (Auto(second_look=False), Default()),
     "No surprise": (_CountingPositives(), Default()),
     "No forgetting": (Auto(memory=1), Default()),
     "No word vectors": (Auto(), Default(dense=False)),
@@ -94,14 +95,15 @@ _headlines = lru_cache(maxsize=1)(nads_problem)
 _natural = lru_cache(maxsize=1)(natural_problem)
 
 
-def _run(problem: Problem, name: str, seed: int, budget: float, error_rate: float = 0.0) -> dict[str, float]:
+def _run(problem: Problem, name: str, seed: int, budget: float, condition: str = "") -> dict[str, float]:
     policy, learner = SET_UPS[name]
     curve, session = simulate(
         problem,
         budget=budget,
         seed=seed,
         checkpoints=CHECKPOINTS if isinstance(policy, Auto) else None,
-        error_rate=error_rate,
+        error_rate=WRONG * (condition == "errors"),
+        slip_rate=WRONG * (condition == "slips"),
         policy=policy,
         learner=learner,
     )
@@ -112,8 +114,7 @@ def _run(problem: Problem, name: str, seed: int, budget: float, error_rate: floa
 def on_headlines(seed: int, topic: str, skew: int, policy: str, budget: float, condition: str = "") -> dict[str, float]:
     """One run of the paper's protocol, with the headlines that workers really found."""
     problem = _headlines(topic, skew, seed, grouped=condition == "grouped")
-    problem.pool.root.may_cache = True  # the corpus is public, and embedding it takes long
-    return _run(problem, policy, seed, budget, error_rate=0.1 if condition == "errors" else 0.0)
+    return _run(problem, policy, seed, budget, condition)
 
 
 def on_natural_class(seed: int, data: str, policy: str, budget: float) -> dict[str, float]:
@@ -138,23 +139,12 @@ TOLERANCE = 3  # points: another processor rounds single precision differently, 
 _CHEAP: dict[str, Any] = {"seed": [0], "topic": ["health"], "skew": [9]}
 HEADLINES = Experiment(
     "auto",
-    "The defaults against MB-CB and Label-Active, on the paper's protocol",
-    grid(seed=SEEDS, topic=TARGETS, skew=SKEWS, policy=RIVALS),
+    "The defaults on the paper's protocol; figure3 has their rivals",
+    grid(seed=SEEDS, topic=TARGETS, skew=SKEWS, policy=["Defaults"]),
     on_headlines,
     {"budget": 100},
     DATA,
     check=grid(**_CHEAP, policy=["Defaults"]),
-    tolerance=TOLERANCE,
-)
-TRANSFORMER = Experiment(
-    "auto-transformer",
-    "The same with all-MiniLM-L6-v2; it needs the transformers extra",
-    grid(seed=SEEDS, topic=TARGETS, skew=SKEWS, policy=["Sentence-transformer"]),
-    on_headlines,
-    {"budget": 100},
-    DATA,
-    check=grid(**_CHEAP, policy=["Sentence-transformer"]),
-    needs=["sentence_transformers"],
     tolerance=TOLERANCE,
 )
 ABLATION = Experiment(
@@ -162,25 +152,23 @@ ABLATION = Experiment(
     "The defaults with another policy, another learner, or one ingredient less",
     [
         cell
-        for seed in SEEDS  # each takes two of the four topics, by turns
-        for cell in grid(
-            seed=[seed], topic=list(TARGETS)[seed % 2 :: 2], skew=(9, 99, 999), policy=["Defaults", *ABLATIONS]
-        )
+        for seed, topic in enumerate([*TARGETS] * 2)
+        for cell in grid(seed=[seed], topic=[topic], skew=(9, 999), policy=["Defaults", *ABLATIONS])
     ],
     on_headlines,
     {"budget": 100},
     DATA,
-    check=grid(**_CHEAP, policy=["Auto, paper's learner"]),
+    check=grid(seed=[0], topic=["business"], skew=[9], policy=["Auto, paper's learner"]),
     tolerance=TOLERANCE,
 )
 STRESS = Experiment(
     "auto-stress",
-    "The defaults and MB-CB with a story-grouped split, and with one answer in ten wrong",
-    grid(seed=SEEDS, condition=("grouped", "errors"), topic=TARGETS, skew=(9, 99, 999), policy=["Defaults", "MB-CB"]),
+    "The defaults and MB-CB with a story-grouped split, and with one answer in ten wrong, for good or by a slip",
+    grid(seed=range(4), condition=("grouped", "errors", "slips"), topic=TARGETS, skew=(99, 999), policy=RIVALS),
     on_headlines,
     {"budget": 100},
     DATA,
-    check=grid(seed=[0], condition=["errors"], topic=["health"], skew=[9], policy=["MB-CB"]),
+    check=grid(seed=[0], condition=["errors"], topic=["health"], skew=[99], policy=["MB-CB"]),
 )
 NATURAL = Experiment(
     "auto-natural",
@@ -195,10 +183,21 @@ NATURAL = Experiment(
 LEAST = Experiment(
     "auto-least",
     "Whether min_precision and min_recall hold on fresh data",
-    grid(seed=SEEDS, data=[*(f"{topic} 1:{skew}" for skew in (9, 99) for topic in TARGETS), *INTENTS, *REVIEWS]),
+    grid(seed=range(5), data=[*(f"{topic} 1:{skew}" for skew in (9, 99) for topic in TARGETS), *INTENTS, *REVIEWS]),
     keeping_a_least,
     {"budget": 15},
     [*DATA, *NATURAL.data],
     check=grid(seed=[0], data=INTENTS[:1]),
     tolerance=TOLERANCE / 100,
+)
+TRANSFORMER = Experiment(
+    "auto-transformer",
+    "CLINC150's intents with all-MiniLM-L6-v2; it needs the transformers extra",
+    grid(seed=range(5), data=INTENTS, policy=["Sentence-transformer"]),
+    on_natural_class,
+    {"budget": 15},
+    [CLINC_FILE],
+    check=grid(seed=[0], data=INTENTS[:1], policy=["Sentence-transformer"]),
+    needs=["sentence_transformers"],
+    tolerance=TOLERANCE,
 )

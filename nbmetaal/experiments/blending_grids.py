@@ -93,14 +93,14 @@ def _problem(task: str, seed: int) -> Problem:
 _news = lru_cache(maxsize=1)(nads_problem)
 
 
-def _rows(curve: Floats) -> list[Row]:
+def curve_rows(curve: Floats) -> list[Row]:
     """A few points of the curve, each with the mean over all of it."""
     points = sorted({max(1, round(share * len(curve))) for share in CURVE_POINTS})
     return [{"labels": at, "accuracy": curve[at - 1].round(2), "mean_accuracy": curve.mean().round(3)} for at in points]
 
 
 def compare_blenders(seed: int, data: str, policy: str, queries: int) -> list[Row]:
-    return _rows(accuracy_curve(_problem(data, seed), BLENDING_POLICIES[policy], queries, seed)[0])
+    return curve_rows(accuracy_curve(_problem(data, seed), BLENDING_POLICIES[policy], queries, seed)[0])
 
 
 def blend_with_harmful(seed: int, data: str, policy: str, queries: int) -> list[Row]:
@@ -108,13 +108,13 @@ def blend_with_harmful(seed: int, data: str, policy: str, queries: int) -> list[
     curve, session = accuracy_curve(_problem(data, seed), HARMFUL_POLICIES[policy], queries, seed)
     outcome = session.history.rounds[-1].outcome or {}
     final = outcome.get("probabilities") or outcome.get("weights") or {}
-    return [row | {"good": final.get("Uncertainty"), "harmful": final.get("harmful")} for row in _rows(curve)]
+    return [row | {"good": final.get("Uncertainty"), "harmful": final.get("harmful")} for row in curve_rows(curve)]
 
 
 def public_benchmark(seed: int, policy: str, queries: int) -> list[Row]:
     """Wdbc as in arXiv 2306.08954: an RBF SVM, 20 first labels, 40% held out, and the whole pool queried."""
     problem, learner = _problem("wdbc", seed), SVC(gamma="auto")
-    return _rows(accuracy_curve(problem, BENCHMARK_POLICIES[policy], queries, seed, learner, first=20)[0])
+    return curve_rows(accuracy_curve(problem, BENCHMARK_POLICIES[policy], queries, seed, learner, first=20)[0])
 
 
 def transfer(seed: int, family: str, policy: str, queries: int) -> list[Row]:
@@ -127,7 +127,7 @@ def transfer(seed: int, family: str, policy: str, queries: int) -> list[Row]:
         if transfers:
             blender = replace(blender, experience=experience_of(session.history.rounds))
         if earlier:
-            rows += [{"data": task, "earlier_tasks": earlier} | row for row in _rows(curve)]
+            rows += [{"data": task, "earlier_tasks": earlier} | row for row in curve_rows(curve)]
     return rows
 
 

@@ -28,6 +28,7 @@ class Crowd:
         written: Positives to hand in when asked to write one; each is used once, in a seeded order.
         edits: For a positive's text, a near miss that a person made of it.
         error_rate: The share of rows whose label it gets wrong, the same ones however it is asked.
+        slip_rate: The share of its labels that slip, each time that a row is asked anew.
         rows: The rows that `truth` is of. It then knows them by content, in any order, and refuses any other.
 
     >>> Crowd([False, True])(Task("label", 1, "...", 0.03, "Label-Random", "", "r0-0"))
@@ -43,11 +44,14 @@ class Crowd:
         edits: Mapping[str, str] | None = None,
         *,
         error_rate: float = 0.0,
+        slip_rate: float = 0.0,
         seed: int = 0,
         rows: Pool | None = None,
     ) -> None:
-        if not 0 <= error_rate <= 1:
-            raise ValueError(f"error_rate must be from 0 to 1; got {error_rate!r}.")
+        for name, rate in {"error_rate": error_rate, "slip_rate": slip_rate}.items():
+            if not 0 <= rate <= 1:
+                raise ValueError(f"{name} must be from 0 to 1; got {rate!r}.")
+        self._slip_rate, self._seed = slip_rate, seed
         labels = np.asarray(truth, dtype=bool)
         self._labels = labels ^ (generator(seed, 0, "errors").random(len(labels)) < error_rate)
         self._unused = generator(seed, 0, "written").permutation(np.array(written, dtype=object)).tolist()
@@ -64,7 +68,8 @@ class Crowd:
 
     def __call__(self, task: Task) -> Answer:
         if task.kind == "label":
-            return bool(self._labels[self._position(task)])
+            slips = self._slip_rate > 0 and generator(self._seed, 0, task.ticket).random() < self._slip_rate
+            return bool(self._labels[self._position(task)] != slips)
         if task.kind == "negate":
             return self._edits.get((task.text or "").strip(), SKIP)
         # By ticket, so that a task that is asked again after an undo gets the same text.

@@ -30,6 +30,7 @@ from nbmetaal.session import Session
 RECORDED = "gpt-label", "gpt35-label_rep"
 FAULTY = "random", "inverted", "neighbours"
 MISTAKEN = 0.6  # of the two neighbouring intents' rows, which that assistant takes for the class
+CHECK_SIZE = 150
 TEAM = ["one", "two", "three"]
 
 
@@ -70,7 +71,7 @@ def _knowing(labels: Bools) -> Any:
     return oracle
 
 
-def assisted(seed: int, intent: int, assistant: str, limit: int, marks: list[int], checks: int) -> list[dict[str, Any]]:
+def assisted(seed: int, intent: int, assistant: str, limit: int, marks: list[int]) -> list[dict[str, Any]]:
     """F1 after each number of the person's answers, and whether a check's intervals then cover the truth."""
     data, name = _banking(), _intent(intent)
     person, truth = _knowing((data.table["intent"] == name).to_numpy()), (data.test_intents == name).to_numpy()
@@ -80,14 +81,11 @@ def assisted(seed: int, intent: int, assistant: str, limit: int, marks: list[int
     for answers, more in zip(marks, np.diff([0, *marks]), strict=True):
         session.run(person, tasks=more, progress=False)
         rows.append({"answers": answers, "f1": 100 * session.score(data.test, truth)["f1"]})
-    if assistant in FAULTY and seed < checks:
+    if assistant in FAULTY:
         session.audit(CHECK_SIZE)
         session.run(person, tasks=CHECK_SIZE, progress=False)
         rows[-1]["covered"] = _covered(session, (data.table["intent"] == name).to_numpy())
     return rows
-
-
-CHECK_SIZE = 150
 
 
 def _covered(session: Session, truth: Bools) -> float:
@@ -121,9 +119,9 @@ ASSISTED = Experiment(
     "assisted",
     "A person alone, beside recorded language models, and beside faulty assistants",
     grid(seed=SEEDS, intent=INTENTS, assistant=["none", *RECORDED])
-    + grid(seed=range(4), intent=INTENTS, assistant=FAULTY),
+    + grid(seed=range(3), intent=INTENTS, assistant=FAULTY),
     assisted,
-    {"limit": 400, "marks": [20, 40, 80], "checks": 4},
+    {"limit": 400, "marks": [20, 40, 80]},
     [*BANKING_FILES, RECORDED_FILE],
     check=grid(seed=[0], intent=[2], assistant=["gpt-label"]),
     tolerance=TOLERANCE,
@@ -131,7 +129,7 @@ ASSISTED = Experiment(
 TEAMED = Experiment(
     "team",
     "Three people's merged files against one session with as many answers",
-    grid(seed=range(4), intent=INTENTS),
+    grid(seed=range(3), intent=INTENTS),
     teamed,
     {"answers": 300},
     [*BANKING_FILES, RECORDED_FILE],

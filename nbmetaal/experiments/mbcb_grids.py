@@ -47,6 +47,8 @@ RIVALS = {
     for policy in (policies.MBCB(), policies.GLHybrid(), policies.GL(), policies.RoundRobin(), policies.LabelActive())
 }
 POLICIES = RIVALS | {"Thompson": policies.Thompson(), "Algorithm 1": Algorithm1()}
+# The slopes, in F1 per dollar, under which GL-Hybrid stops writing. The authors' is too low for it ever to.
+SWITCHES = {f"GL-Hybrid {slope}": policies.GLHybrid(threshold=slope) for slope in (0.001, 0.003, 0.01, 1)}
 LABELLING_ARMS = {"Active": policies.MBCB(), "PredPos": policies.MBCB([LabelPredPos(), GeneratePositive()])}
 
 # Neighbouring cells differ only in their policy.
@@ -60,7 +62,7 @@ def compare_policies(seed: int, topic: str, skew: int, policy: str, budget: floa
         budget=budget,
         seed=seed,
         checkpoints=None,
-        policy=POLICIES[policy],
+        policy=(POLICIES | SWITCHES)[policy],
         learner=BagOfWords(),
     )
     writing = sum(past.cost for past in session.history.rounds if past.kind == "generate")
@@ -126,4 +128,17 @@ FIGURE3_EXTRA = Experiment(
     {"budget": 100},
     DATA,
     check=grid(seed=[0], topic=["health"], skew=[49], policy=["Thompson", "Algorithm 1"]),
+)
+FIGURE3_SWITCH = Experiment(
+    "figure3-switch",
+    "GL-Hybrid with thresholds at which it does switch",
+    [
+        cell
+        for seed in SEEDS  # each takes one of the four topics, by turns
+        for cell in grid(seed=[seed], topic=[list(TARGETS)[seed % len(TARGETS)]], skew=SKEWS, policy=SWITCHES)
+    ],
+    compare_policies,
+    {"budget": 100},
+    DATA,
+    check=grid(seed=[0], topic=["business"], skew=[49], policy=["GL-Hybrid 1"]),
 )

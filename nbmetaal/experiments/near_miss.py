@@ -80,12 +80,12 @@ def on_reviews(seed: int, skew: int, policy: str) -> dict[str, float]:
 
 
 def as_an_arm(seed: int, skew: int, near_misses: bool) -> dict[str, float]:
-    """The same problems under the default policy and learner."""
+    """Under the default policy and learner."""
     reviews = _reviews()
     problem, budget = _cut(_review_pool(), reviews["positive"], (reviews["split"] == "test").to_numpy(), skew, seed)
     edits = dict(zip(reviews["original"], reviews["edit"], strict=True))
-    policy = policies.Auto([*policies.Auto().arms, *[GenerateNegate()] * near_misses])
     problem = replace(problem, edits=edits, target="a positive review of a film")
+    policy = policies.Auto([*policies.Auto().arms, *[GenerateNegate()] * near_misses])
     curve, session = simulate(problem, budget=budget, seed=seed, checkpoints=CHECKPOINTS, policy=policy)
     spent = sum(past.cost for past in session.history.rounds if past.kind == "negate")
     return {"budget": budget, "f1_auc": f1_auc(curve, budget), "spent_on_near_misses": spent}
@@ -128,7 +128,7 @@ RELATIONS = Experiment(
 AS_AN_ARM = Experiment(
     "auto-near-misses",
     "Auto with and without near misses as an arm, on the film reviews",
-    grid(seed=SEEDS, skew=SKEWS, near_misses=[False, True]),
+    grid(seed=range(8), skew=SKEWS, near_misses=[False, True]),
     as_an_arm,
     data=edited.REVIEW_FILES,
     check=grid(seed=[0], skew=[9], near_misses=[True]),

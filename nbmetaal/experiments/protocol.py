@@ -93,6 +93,7 @@ def simulate(
     seed: int = 0,
     checkpoints: Sequence[float] | None = CHECKPOINTS,
     error_rate: float = 0.0,
+    slip_rate: float = 0.0,
     **settings: Any,
 ) -> tuple[pd.DataFrame, Session]:
     """Run a session against the simulated crowd, and return its learning curve with it.
@@ -100,7 +101,7 @@ def simulate(
     The curve is measured at `checkpoints`, or with None after every round, as in the paper.
     `settings` go to `Session`.
     """
-    crowd = Crowd(problem.truth, problem.written, problem.edits, error_rate=error_rate, seed=seed)
+    crowd = Crowd(problem.truth, problem.written, problem.edits, error_rate=error_rate, slip_rate=slip_rate, seed=seed)
     session = Session(problem.pool, None, target=problem.target, budget=budget, seed=seed, **settings)
     points = []
 

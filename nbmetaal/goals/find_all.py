@@ -36,7 +36,7 @@ class FindAll(Goal, stored_as="goals.FindAll"):
         return np.ones_like(chance)
 
     def controller(self, policy: Any) -> Any:
-        return Screen() if policy == Auto() else policy
+        return Screen() if isinstance(policy, Auto) else policy
 
     def stop_signal(self, quality: Quality) -> FindSignal:
         return FindSignal(quality.reading, self.recall, self.confidence)

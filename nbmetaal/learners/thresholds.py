@@ -15,6 +15,7 @@ from nbmetaal.learners.calibration import ERROR_RATES, LEAST_SLOPE, LEVEL, choos
 
 FOLDS = 3  # each costs one more fit
 LEAST_ANSWERS = 10  # fewer say less about the cut than the classifier's own does
+COMMON = 0.1  # a classifier that flags more of the pool than this has no rare class to miss
 SLOPE, SLOPE_DOUBT = 1.5, 0.5  # a prior for the log-odds that one standard deviation of the pool's margins adds
 
 
@@ -25,7 +26,7 @@ def with_threshold(fit: Callable[[Training], Model | None], training: Training) 
         return model
     pool, labels, margins = model.pool, training.labels[: len(rows)], log_odds(model.scores)
     mean, deviation = margins.mean(), margins.std()
-    if not deviation:
+    if not deviation or model.predictions(pool).mean() > COMMON:
         return model
     by_class = rows[np.argsort(labels, kind="stable")]
     for held in (by_class[fold::FOLDS] for fold in range(FOLDS)):

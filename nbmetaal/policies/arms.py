@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import expit
 
 from nbmetaal.arrays import Floats, Ints, log_odds
+from nbmetaal.core.rounds import Round
 from nbmetaal.core.state import State
 from nbmetaal.learners import Trainer
 from nbmetaal.learners.blocks import unit_rows
@@ -70,11 +71,19 @@ class LabelBoundary(LabelActive, stored_as="policies.LabelBoundary"):
 
 @dataclass(frozen=True)
 class LabelBy(LabelActive):
-    """A query strategy as an arm under its own name."""
+    """A query strategy as an arm under its own name.
+
+    Its reward is half the distance between an answer and the chance that the model gave it. On average that is the
+    reward for positives alone, but every answer counts, so a few of them tell two strategies apart.
+    """
 
     @property
     def name(self) -> str:
         return name_of(self.strategy)
+
+    def measure(self, state: State, finished: Round) -> dict[str, Any]:
+        chances = dict(zip((slot.key for slot in finished.slots), finished.numbers["chances"], strict=True))
+        return {"surprise": round(sum(abs(each.label - chances[each.key]) for each in finished.answers) / 2, 3)}
 
 
 def likeness_of(trainer: Trainer, former: str = "") -> Floats | None:

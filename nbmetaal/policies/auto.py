@@ -32,6 +32,7 @@ from nbmetaal.strategies import Strategy
 FIRST_BATCH = 5  # small, since the first answers change the model most
 FIRST_OF_SEVERAL = 2  # smaller still where there are several classes, so that each soon has its turn
 GROWTH = 0.2  # an arm's batch, as a share of its answers so far
+LARGE_BATCH, LATE_GROWTH = 250, 0.08  # a fit takes time in step with the answers, so rounds must go on growing
 FORECAST = 4  # the number of answers that a forecast counts for
 WRITING_FADE = 7  # a written positive is worth half once there are this many positives of any kind
 EXPLORATION = 0.2  # the standard errors of doubt that an arm is given the benefit of, times the root of log time
@@ -56,7 +57,7 @@ class Auto(Policy, stored_as="policies.Auto"):
     Args:
         arms: The primitives to choose from.
         strategies: Query strategies, each an arm under its own name. They take the place of Label-Active.
-        batch: The most tasks between two fits.
+        batch: The most tasks between two fits. By default it is 250, and more once there are thousands of answers.
         memory: What is left of a round's weight after each further round.
         second_look: Whether to look for slips, by asking a doubtful yes again and by a few control questions.
 
@@ -67,12 +68,13 @@ class Auto(Policy, stored_as="policies.Auto"):
     arms: Sequence[Primitive] = (LabelBoundary(), SearchTarget(), GeneratePositive(), LabelRandom())
     _: KW_ONLY
     strategies: Sequence[Strategy] = ()
-    batch: int = 250
+    batch: int | None = None
     memory: float = 0.7
     second_look: bool = True
 
     def __post_init__(self) -> None:
-        require_count("batch", self.batch)
+        if self.batch is not None:
+            require_count("batch", self.batch)
         if not isinstance(self.strategies, list | tuple):
             raise ValueError(f"strategies= takes a list, such as [Uncertainty(), Quire()]; got {self.strategies!r}.")
         object.__setattr__(self, "strategies", tuple(self.strategies))
@@ -105,7 +107,7 @@ class Auto(Policy, stored_as="policies.Auto"):
         if _has_written_enough(state):
             offers = [(arm, plan) for arm, plan in offers if arm.kind != "generate"] or offers
         if not offers:
-            return LabelRandom().plan(state, min(FIRST_BATCH, self.batch))
+            return LabelRandom().plan(state, min(FIRST_BATCH, self.batch or FIRST_BATCH))
         costs = {plan.arm: self._cost(state, rounds, arm, plan) for arm, plan in offers}
         plan = min((plan for _, plan in offers), key=lambda plan: costs[plan.arm]["bound"])
         numbers = plan.numbers | {"arms": costs}
@@ -141,7 +143,8 @@ class Auto(Policy, stored_as="policies.Auto"):
         answers = sum(len(past.answers) for past in rounds if past.arm == name)
         size = int(GROWTH * answers) if trusted and arm.kind == "label" else 0
         first = FIRST_BATCH if len(state.view.history.classes.names) == 1 else FIRST_OF_SEVERAL
-        return arm.plan(state, min(max(size, first), self.batch))
+        most = self.batch or max(LARGE_BATCH, int(LATE_GROWTH * len(state.examples)))
+        return arm.plan(state, min(max(size, first), most))
 
     def _cost(self, state: State, rounds: list[Round], arm: Primitive, plan: Plan) -> dict[str, Any]:
         """An arm's pulls, and its estimated cost per unforeseen positive with a lower bound."""

@@ -45,7 +45,7 @@ class Screen(Policy, stored_as="policies.Screen"):
     20
     """
 
-    batch: int = 250
+    batch: int = 1000
 
     def __post_init__(self) -> None:
         require_count("batch", self.batch)

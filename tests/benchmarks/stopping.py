@@ -63,7 +63,8 @@ def main():
         advised = part[part["advised"]]
         print(
             f"{name}: {len(part)} runs. The advice came in {len(advised)}, at a median of {advised['at'].median():.0f} "
-            f"answers, and was right in {advised['right'].sum()}. {sum(part['levelled'] & ~part['advised'])} levelled off without it."
+            f"answers, and was right in {advised['right'].sum()}. "
+            f"{sum(part['levelled'] & ~part['advised'])} levelled off without it."
         )
 
 
