@@ -1,5 +1,7 @@
 """Awkward pools and people, under the default policy and learner."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -72,6 +74,8 @@ def test_tied_scores_and_a_batch_larger_than_what_is_left_ask_no_row_twice():
     assert sorted(task.row for task in drive(session, lambda task: False)) == list(range(2, 30))
 
 
-def test_a_large_pool_shows_a_progress_bar_while_it_opens(capsys):
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_large_pool_shows_a_progress_bar_while_it_opens_but_not_in_a_log(capsys, monkeypatch, terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     nm.prepare([f"row {row}" for row in range(200_000)])
-    assert "Reading rows" in capsys.readouterr().err
+    assert ("Reading rows" in capsys.readouterr().err) == terminal

@@ -56,11 +56,13 @@ class Agenda:
         """An open task's round, and its place there."""
         if task.origin and task.origin not in self.journal.by_uid:
             raise StaleTaskError("This task is another session's. Call ask() on this one, and answer that task.")
-        for asked in self.journal.history.open_rounds():
+        rounds = self.journal.history.open_rounds()
+        # A round that was undone and planned again is known by the ticket. A colleague's undo changes the ticket.
+        for asked in [asked for asked in rounds if asked.uid == task.origin] or rounds:
             for place, slot in asked.waiting.items():
                 if not self._is_open(asked, slot):
                     continue
-                if _ticket(asked, place) == task.ticket:
+                if (asked.uid, place) == (task.origin, task.place) or _ticket(asked, place) == task.ticket:
                     return asked, place
                 if not task.any_order and next(self._open_slots(asked), [None])[0] == place:
                     break  # a later task is the one that was on show before an undo

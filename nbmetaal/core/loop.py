@@ -22,6 +22,8 @@ from nbmetaal.pool import Pool
 from nbmetaal.pool.items import checked_row, item_at
 from nbmetaal.stored import name_of
 
+LABELS: set[Kind] = {"label"}
+
 
 @dataclass(frozen=True)
 class Loop:
@@ -59,7 +61,8 @@ class Loop:
             self.end_rounds(states)
             if not self.begin_round(states):
                 # When nothing else can be, labels are asked of one who skips them, and so are rows on a sheet.
-                self.begin_round(self.states({"label"}, self.agenda.seat.holds(self.pool.keys)))
+                willing = None if "label" in next(iter(states.values())).willing else LABELS
+                self.begin_round(self.states(willing, self.agenda.seat.holds(self.pool.keys)))
         return self.agenda.tasks()
 
     def tell(self, task: Task, answer: Answer, seconds: float | None, by: str | None) -> None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from nbmetaal.folding import fold
@@ -12,6 +14,8 @@ from nbmetaal.journal import codec
 from nbmetaal.journal.events import Event, Fact, Undone, as_author, stored_settings
 from nbmetaal.journal.history import History, Locate
 from nbmetaal.journal.store import Mark, SessionFile, SessionFileError
+
+OPEN_ATTEMPTS = 2
 
 
 class Journal:
@@ -74,6 +78,11 @@ class Journal:
         self.written.update(event.uid for event in new)
         self._apply([*joined, *new])
         self._mark, self.unsaved = mark, []
+
+    def attempts(self) -> Iterator[AbstractContextManager[None]]:
+        """A context for each try at a change. One that keeps coming too late gets the file to itself."""
+        for number in itertools.count():
+            yield self._file.held() if self._file and number >= OPEN_ATTEMPTS else nullcontext()
 
     def _read(self) -> tuple[list[Event], Mark]:
         if self._file is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +54,19 @@ class SessionFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._held: sqlite3.Connection | None = None
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep every other kernel out of the file meanwhile."""
+        with self._transaction("IMMEDIATE") as db:
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")  # the lock then outlasts each commit
+            db.commit()
+            self._held = db
+            try:
+                yield
+            finally:
+                self._held = None
 
     def read(self, mark: Mark = None) -> tuple[list[Event], bool, Mark]:
         """The events after the mark, or all if the file no longer has it; whether they are all; and the new mark."""
@@ -111,10 +124,13 @@ class SessionFile:
         except ValueError as error:
             raise SessionFileError(f"{self.path} {DAMAGED}.") from error
 
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None)
+
     @contextmanager
     def _transaction(self, kind: str) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None)) as db, db:
+            with nullcontext(self._held) if self._held else closing(self._connect()) as db, db:
                 db.execute("PRAGMA trusted_schema = OFF")
                 if kind == "IMMEDIATE":
                     db.execute("PRAGMA synchronous = EXTRA")

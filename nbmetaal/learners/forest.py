@@ -18,7 +18,7 @@ from nbmetaal.learners.blocks import Features
 TREES = 30
 DEEPEST = 8  # conditions in a row; it bounds the time that scoring takes
 TRIED = 0.5  # the share of the columns that each split chooses among
-SPARSE_COLUMNS = 100  # the most filled ones are the only ones that rules are sought in
+FILLED = 0.05  # of the rows; a sparse column with fewer entries, such as a rare category, is left to the line
 LEAF = -1  # as scikit-learn marks one
 DIGITS = 3  # of a threshold, in standard deviations, so that none gives a cell's value away
 
@@ -55,10 +55,11 @@ class Grown(NamedTuple):
     unseen: Floats  # each row's mean vote by the trees that were grown without it
 
 
-def grow(rows: Features, labels: Bools, weights: Floats, dense: int) -> Grown:
-    """`dense` is the number of leading dense features that are a table's own columns."""
-    filled = rows.sparse.getnnz(axis=0)
-    sparse = np.sort(np.argsort(-filled, kind="stable")[: min(SPARSE_COLUMNS, np.count_nonzero(filled))])
+def grow(rows: Features, labels: Bools, weights: Floats, dense: int) -> Grown | None:
+    """`dense` is the number of leading dense features that are a table's own columns. None if it has none."""
+    sparse = np.flatnonzero(rows.sparse.getnnz(axis=0) >= FILLED * len(rows))
+    if not dense + len(sparse):
+        return None
     matrix, rng = _matrix(rows, dense, sparse), np.random.RandomState(0)
     draws = rng.poisson(size=(TREES, len(labels)))
     with sklearn.config_context(skip_parameter_validation=True):

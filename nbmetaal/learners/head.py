@@ -95,8 +95,9 @@ def _with_rules(linear: Fitted, lesson: Lesson, weights: Floats) -> Fitted:
     answers, weights = lesson.labels[lesson.answered], weights.copy()
     weights[lesson.answered] = 1  # the line takes for slips just those answers that only a rule explains
     kept = np.arange(min(len(answers) + ASSUMED_FOR_RULES, lesson.assumed.stop))
-    forest, votes = grow(lesson.rows[kept], lesson.labels[kept], weights[kept], lesson.columns or 0)
-    by_rules = _log_odds(votes[: len(answers)])
+    if not (grown := grow(lesson.rows[kept], lesson.labels[kept], weights[kept], lesson.columns or 0)):
+        return linear
+    by_rules = _log_odds(grown.unseen[: len(answers)])
 
     def loss(say: float) -> float:
         right = np.where(answers, 1, -1) * ((1 - say) * linear.unseen + say * by_rules)
@@ -106,7 +107,7 @@ def _with_rules(linear: Fitted, lesson: Lesson, weights: Floats) -> Fitted:
     if loss(say) > loss(0) - EVIDENCE_OF_RULES:
         return linear
     line, rest = linear.head.line, np.float32(1 - say)
-    head = Head(Line(rest * line.sparse, rest * line.dense, float(rest * line.bias)), forest, say)
+    head = Head(Line(rest * line.sparse, rest * line.dense, float(rest * line.bias)), grown.forest, say)
     return linear._replace(head=head, unseen=rest * linear.unseen + say * by_rules)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
+from scipy.stats import rankdata
 
 from nbmetaal.arrays import Ints
 from nbmetaal.core.rounds import Round
@@ -14,11 +15,11 @@ from nbmetaal.core.tasks import Plan, Request
 from nbmetaal.journal import History
 from nbmetaal.labellers.team import Seat
 from nbmetaal.learners import Trainer
+from nbmetaal.pool import Pool
 
 SHARED = "Shared"
 AHEAD = 5  # shared rows are owed this many answers early, so that an overlap of 1 leaves room for no others
-STRIDE = (5**0.5 - 1) / 2  # steps of the golden ratio cover a range evenly, however few are taken
-MATCHES = 5000  # the steps that are taken for each description
+EQUAL_RANKS = 20  # so many best matches have nearly the same chance
 REASON = "A colleague answers this row too, so that your agreement can be measured."
 
 
@@ -64,19 +65,16 @@ def _takes_vote(history: History, key: str, seat: Seat) -> bool:
 
 
 def _common_list(trainer: Trainer, descriptions: tuple[str, ...]) -> Ints:
-    """It depends on no answer, no seed and no order of the table.
+    """It depends on no answer and no seed, and hardly on the order of the table or on a machine's rounding.
 
-    Rows at random would hold too few positives. So they are ranked by likeness to a description, and as many
-    are taken from the first ten as from the next ninety, the next nine hundred, and so on.
+    Rows at random would hold too few positives. So each row draws a lot from its own key, and its chance
+    falls with its rank by likeness to a description: as many come from the first hundred as from the next thousand.
     """
 
-    def ranked(_: object) -> Ints:
-        by_key = np.flatnonzero(trainer.pool.askable)
-        by_key = by_key[np.argsort(trainer.pool.keys[by_key])]
-        ranks = (len(by_key) ** (np.arange(MATCHES) * STRIDE % 1)).astype(int) - 1
-        found = (trainer.learner.likeness(trainer.pool, text) for text in descriptions if text.strip())
-        matches = [by_key[np.argsort(-each[by_key], kind="stable")[ranks]] for each in found if each is not None]
-        rows = np.concatenate([np.array(matches, dtype=int).T.ravel(), by_key])
-        return rows[np.sort(np.unique(rows, return_index=True)[1])]
+    def listed(pool: Pool) -> Ints:
+        rows = np.flatnonzero(pool.askable)
+        found = (trainer.learner.likeness(pool, text) for text in descriptions if text.strip())
+        ranks = [rankdata(-each[rows]) for each in found if each is not None] or [np.zeros(len(rows))]
+        return rows[np.argsort(pool.keys[rows] / 2.0**64 * (np.min(ranks, axis=0) + EQUAL_RANKS))]
 
-    return trainer.pool.cached(("common list", repr(trainer.learner), descriptions), ranked)
+    return trainer.pool.cached(("common list", repr(trainer.learner), descriptions), listed)

@@ -24,9 +24,10 @@ BLANK = 0  # the key of a row with nothing in it
 
 
 def progress_bar(*items: Any, **options: Any) -> Any:
+    """It shows in a notebook and in a terminal, and stays out of a log."""
     from tqdm.auto import tqdm  # in a notebook, importing this loads ipywidgets
 
-    is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())  # and is no log
+    is_watched = type(sys.stderr).__module__.startswith("ipykernel") or bool(sys.stderr and sys.stderr.isatty())
     options["disable"] = options.get("disable") or not is_watched
     return tqdm(*items, **options)
 

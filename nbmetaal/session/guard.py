@@ -72,8 +72,9 @@ class Guard:
 
     def change(self, work: Callable[[], T]) -> T:
         """Do the work on the latest history, and again if another kernel wrote meanwhile."""
+        attempts = self.journal.attempts()
         while True:
-            with self.reading():
+            with self.lock, next(attempts), self.reading():
                 if self.closed:
                     raise SessionClosedError(self.closed)
                 try:

@@ -42,7 +42,15 @@ def test_the_fixtures_hold_every_kind_of_event_that_a_session_writes(old_file):
     with closing(sqlite3.connect(old_file)) as db:
         kinds = {kind for (kind,) in db.execute("SELECT type FROM events")}
     assert kinds == {"settings", "known", "round", "outcome", "answer", "skip", "amend", "undo", "audit", "rematch"}
-    assert {type(event.fact) for event in Journal(HERE / "format-2.nbmetaal").events} == set(get_args(events.Fact))
+    facts = {type(event.fact) for file in HERE.glob("format-2*.nbmetaal") for event in Journal(file).events}
+    assert facts == set(get_args(events.Fact))
+
+
+def test_version_2_with_classes_a_team_an_assistant_and_a_goal_opens_whole(tmp_path):
+    expected = json.loads((HERE / "format-2-team.json").read_text(encoding="utf-8"))
+    session = nm.Session(expected["texts"], shutil.copy(HERE / "format-2-team.nbmetaal", tmp_path), by="one")
+    assert json.loads(session.votes()[["row", "label", "by"]].to_json(orient="values")) == expected["votes"]
+    assert (session.ask().ticket, session.settings.goal) == (expected["pending"], nm.FindAll(recall=0.9))
 
 
 def test_version_2_opens_whole_and_goes_on(tmp_path):

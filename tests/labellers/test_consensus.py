@@ -11,8 +11,8 @@ def test_a_majority_of_last_words_decides():
     assert (label.says, round(label.confidence, 2), label.vote.by) == ({"fee": True}, 0.67, "two")
 
 
-def test_a_person_outranks_assistants_and_the_last_ruling_outranks_all():
-    votes = [vote("one", True), vote("a", False, "assistant"), vote("b", False, "assistant")]
+def test_a_person_outranks_known_labels_and_the_last_ruling_outranks_all():
+    votes = [vote("one", True), vote("a", False, "known"), vote("b", False, "known")]
     assert label_of(votes).says == {"fee": True}
     votes += [vote("one", True, "ruling"), vote("two", True, "ruling"), vote("three", False, "ruling"), vote("x", True)]
     assert label_of(votes)[:2] == ({"fee": False}, 1)

@@ -7,9 +7,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 import nbmetaal as nm
 from nbmetaal.experiments import simulate
+from nbmetaal.learners.slips import slips_among
 from nbmetaal.policies import Auto
 from nbmetaal.primitives import GenerateNegate, GeneratePositive, LabelRandom
-from tests.support import TARGET, drive, oracle_for, tickets
+from tests.support import CLASSES, TARGET, blobs, drive, oracle_for, sorted_tickets, sorter_for, tickets
 
 TEXTS, TRUTH = tickets(1000, 0.02)
 POOL, TEST = nm.prepare(TEXTS), tickets(1000, 0.02, seed=1)
@@ -122,3 +123,58 @@ def test_a_pool_without_positives_gets_few_writing_tasks_and_says_so():
     asked = drive(nm.Session(texts, None, target=TARGET), oracle_for(truth), 200)
     assert sum(task.kind == "generate" for task in asked) <= 20
     assert "no positives, or very few" in asked[-1].reason
+
+
+def test_a_good_strategy_gets_nearly_all_of_the_queries_from_a_harmful_one():
+    def harmful(state):
+        return -nm.strategies.Uncertainty()(state)
+
+    numbers, truth = blobs(400)
+    policy = Auto(strategies=[harmful, nm.strategies.Uncertainty()])
+    asked = drive(
+        nm.Session(numbers + np.random.default_rng(0).normal(size=numbers.shape), None, policy=policy),
+        oracle_for(truth),
+        60,
+    )
+    assert [task.source for task in asked[30:]].count("Uncertainty") >= 24
+
+
+def test_near_misses_can_be_an_arm():
+    _, asked = run(150, target=TARGET, policy=Auto([*Auto().arms, GenerateNegate()]))
+    assert 0 < sum(task.kind == "negate" for task in asked) < 50
+
+
+def test_a_doubtful_yes_is_asked_again_as_far_as_the_person_slips():
+    def second_looks(slip_rate):
+        session = nm.Session(POOL, None, target=TARGET, prices=NO_WRITING)
+        asked = drive(session, nm.experiments.Crowd(TRUTH, slip_rate=slip_rate), 400)
+        wrong = session.labels().query("label")["row"].map(lambda row: not TRUTH[row]).sum()
+        return sum(task.source == "Second-Look" for task in asked), wrong
+
+    (careful, _), (slipping, wrong) = second_looks(0), second_looks(0.1)
+    assert careful <= 5 and slipping >= 20 and wrong <= 15
+
+
+def test_control_questions_measure_errors_that_a_second_look_would_repeat():
+    texts, truth = tickets(20_000, 0.002)
+    pool = nm.prepare(texts)
+    for error_rate in (0, 0.15):
+        session = nm.Session(
+            pool,
+            None,
+            target=TARGET,
+            prices=NO_WRITING,
+            labels=dict.fromkeys(np.flatnonzero(truth)[:10].tolist(), True),
+        )
+        session.run(nm.experiments.Crowd(truth, error_rate=error_rate), tasks=700, progress=False)
+        controls = session.labels().query("source == 'Control'")
+        assert len(controls) > 25 if error_rate else len(controls) == 25
+        assert bool(slips_among(session.history.trainable())) == bool(error_rate)
+
+
+def test_of_several_classes_each_gets_its_turn_also_one_that_is_absent():
+    texts, answers = sorted_tickets(600)
+    session = nm.Session(texts, None, target=CLASSES | {"absent": "a recipe for soup"}, prices=NO_WRITING)
+    drive(session, sorter_for(answers), 30)
+    assert {past.target for past in session.history.rounds} == {*CLASSES, "absent"}
+    assert session.score(texts, answers)["f1"] > 0.6

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nbmetaal as nm
-from tests.support import TARGET, blobs, drive, oracle_for, tickets
+from tests.support import CLASSES, TARGET, blobs, drive, oracle_for, sorted_tickets, sorter_for, tickets
 
 
 def every_policy():
@@ -127,3 +127,20 @@ def test_finishes_calmly_when_the_rows_run_out(policy, answer):
     asked = drive(session, lambda task: answer if task.kind == "label" else nm.SKIP, steps=40)
     assert sorted(task.row for task in asked if task.kind == "label") == list(range(14))
     assert session.ask() is None
+
+
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_with_several_classes_reopening_and_undoing_give_the_clean_run(policy, multilabel, path):
+    texts, answers = sorted_tickets(60, multilabel)
+    pool, oracle = nm.prepare(texts), sorter_for(answers)
+    settings = {"policy": policy, "target": CLASSES, "multilabel": multilabel, "seed": 3}
+    expected = drive(clean := nm.Session(pool, None, **settings), oracle, 12)
+    for task in expected:
+        with nm.Session(pool, path, **settings) as session:
+            session.tell(session.ask(), nm.SKIP)
+            session.ask()
+            session.undo()
+            assert session.ask() == task
+            session.tell(session.ask(), oracle(task))
+    assert record(session) == record(clean)
+    assert len({past.target for past in clean.history.rounds}) > 1

@@ -6,6 +6,7 @@ import pytest
 import nbmetaal as nm
 from nbmetaal.files.reading import read_table
 from nbmetaal.files.writing import write_table
+from tests.support import CLASSES, TARGET, tickets
 
 TEXTS = [f"@bank message number {row}" for row in range(30)]
 
@@ -163,3 +164,35 @@ def test_a_sheet_with_answers_in_a_column_of_their_own_is_not_replaced(fill, tmp
     write_table(fill(session, "", "", "", "").assign(mine="yes"), tmp_path / "tasks.csv")
     with pytest.raises(ValueError, match="exists"):
         session.write_tasks(tmp_path / "tasks.csv")
+
+
+def test_a_sheet_of_any_size_comes_back_in_one_trip(tmp_path):
+    texts, truth = tickets(400)
+    session = nm.Session(texts, None, target=TARGET)
+    assert session.write_tasks(tmp_path / "tasks.csv", size=120) == 120
+    sheet = read_table(tmp_path / "tasks.csv")
+    assert session.read_answers(sheet.assign(answer=truth[[texts.index(text) for text in sheet["text"]]])).taken == 120
+    assert len(session.labels()) == 120 and session.ask().text not in set(sheet["text"])
+
+
+def test_named_sheets_hold_different_rows_and_a_shared_part_whose_votes_are_all_kept(tmp_path):
+    session = nm.Session(tickets(400)[0], None, target=TARGET)
+    assert session.write_tasks(tmp_path / "tasks.csv", size=60, names=["one", "two"]) == 120
+    sheets = {name: read_table(tmp_path / f"tasks-{name}.csv") for name in ("one", "two")}
+    shared = set(sheets["one"]["text"]) & set(sheets["two"]["text"])
+    for name in ("two", "one", "two"):
+        session.read_answers(sheets[name].assign(answer=name == "one"))
+    assert session.votes()["by"].value_counts().to_dict() == {"one": 60, "two": 60}
+    assert 4 <= len(shared) <= 12 and set(session.conflicts()["text"]) == shared
+
+
+@pytest.mark.parametrize(("multilabel", "cell", "label"), [(False, "FEE", "fee"), (True, "lost; fee", ["fee", "lost"])])
+def test_several_classes_are_answered_by_name(tmp_path, multilabel, cell, label):
+    session = nm.Session(TEXTS, None, target=CLASSES, multilabel=multilabel)
+    session.write_tasks(tmp_path / "tasks.csv", size=3)
+    sheet = read_table(tmp_path / "tasks.csv")
+    assert CLASSES["fee"] in sheet["question"][0]
+    with pytest.raises(ValueError, match="'fraud', 'fee', 'lost'"):
+        session.read_answers(sheet.assign(answer=[cell, "none", "fees"]))
+    session.read_answers(sheet.assign(answer=[cell, "none", "skip"]))
+    assert session.labels()["label"].tolist() == [label, [] if multilabel else "none"]

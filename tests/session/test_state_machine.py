@@ -12,20 +12,28 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 import nbmetaal as nm
 from nbmetaal.journal import read_history
-from tests.support import TARGET, in_another_kernel, tickets
+from tests.support import CLASSES, TARGET, in_another_kernel, tickets
 
 TEXTS, _ = tickets(25)
 BUDGET_CENTS, CENTS = 150, {"label": 3, "generate": 15, "negate": 10}
 POLICIES = [nm.policies.Auto(), nm.policies.MBCB(batch=2), nm.policies.GenModify(batch=2)]
 
+# For each kind of session, its classes and four answers, of which the first is the negative one.
+KINDS = {
+    "one": ({"target": TARGET}, [False, True, False, True]),
+    "exclusive": ({"target": CLASSES}, ["none", "fraud", "fee", "lost"]),
+    "multilabel": ({"target": CLASSES, "multilabel": True}, [[], ["fraud"], ["fee", "lost"], ["lost"]]),
+}
+
 
 @seed(0)
 class SessionMachine(RuleBasedStateMachine):
-    @initialize(policy=st.sampled_from(POLICIES))
-    def start(self, policy):
+    @initialize(policy=st.sampled_from(POLICIES), kind=st.sampled_from(list(KINDS)))
+    def start(self, policy, kind):
+        classes, self.answers = KINDS[kind]
         self.folder = tempfile.TemporaryDirectory()
         self.path = Path(self.folder.name).resolve() / "machine.nbmetaal"
-        self.session = nm.Session(TEXTS, self.path, policy=policy, budget=BUDGET_CENTS / 100, target=TARGET)
+        self.session = nm.Session(TEXTS, self.path, policy=policy, budget=BUDGET_CENTS / 100, **classes)
         self.other = in_another_kernel(TEXTS, self.path)
         self.backup = self.path.read_bytes()
         # One entry for each change that stands: (labels by text, texts paid for, cents spent).
@@ -43,11 +51,17 @@ class SessionMachine(RuleBasedStateMachine):
         self.written += 1
         return f"stolen card number {self.written}"
 
-    @rule(label=st.booleans())
-    def tell(self, label):
+    def written_label(self, task):
+        if task.kind == "negate":
+            return self.answers[0]
+        return [task.target] if self.session.settings.multilabel else task.target or True
+
+    @rule(choice=st.integers(0, 3))
+    def tell(self, choice):
         if task := self.session.ask():
             assert task.kind != "label" or task.text not in self.states[-1][1]
-            text, label = (task.text, label) if task.kind == "label" else (self.new_text(), task.kind == "generate")
+            asked = task.text, self.answers[choice]
+            text, label = asked if task.kind == "label" else (self.new_text(), self.written_label(task))
             self.session.tell(task, label if task.kind == "label" else text)
             self.change(text, label, CENTS[task.kind])
 
@@ -99,17 +113,18 @@ class SessionMachine(RuleBasedStateMachine):
     def texts(self):
         return self.session.pool.inputs.tolist()
 
-    @rule(row=st.integers(0, len(TEXTS) - 1), label=st.sampled_from([True, False, None]))
-    def amend(self, row, label):
+    @rule(row=st.integers(0, len(TEXTS) - 1), choice=st.integers(0, 4))
+    def amend(self, row, choice):
+        label = [*self.answers, None][choice]
         labels, paid, _ = self.states[-1]
         text = self.texts[row]
         if labels.get(text) != label:
             self.pay(lambda: self.session.amend(row, label), text, label, 0 if text in paid else 3)
 
-    @rule(positive=st.booleans())
-    def add(self, positive):
-        text = self.new_text()
-        self.pay(lambda: self.session.add(text, positive), text, positive, 15 if positive else 10)
+    @rule(choice=st.integers(0, 3))
+    def add(self, choice):
+        text, label = self.new_text(), self.answers[choice]
+        self.pay(lambda: self.session.add(text, label), text, label, 10 if label == self.answers[0] else 15)
 
     def pay(self, action, text, label, cents):
         if self.states[-1][2] + cents > BUDGET_CENTS:
@@ -133,7 +148,8 @@ class SessionMachine(RuleBasedStateMachine):
         assert dict(zip(table["text"], table["label"], strict=True)) == labels
         assert all(self.texts[row] == text for row, text in table[["row", "text"]].dropna().to_numpy())
         assert self.session.spent == spent / 100 <= BUDGET_CENTS / 100
-        assert {example.text: example.label for example in read_history(self.path).examples.values()} == labels
+        stored = read_history(self.path)
+        assert {example.text: stored.classes.answer(example.says) for example in stored.examples.values()} == labels
 
     def teardown(self):
         if hasattr(self, "session"):
@@ -142,4 +158,4 @@ class SessionMachine(RuleBasedStateMachine):
 
 
 TestSessionMachine = SessionMachine.TestCase
-TestSessionMachine.settings = settings(max_examples=25, stateful_step_count=40, deadline=None, database=None)
+TestSessionMachine.settings = settings(max_examples=36, stateful_step_count=40, deadline=None, database=None)
