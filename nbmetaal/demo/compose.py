@@ -10,7 +10,8 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from nbmetaal.demo.phrases import FRAUD, OTHER, PARTS
+from nbmetaal.core.classes import NONE
+from nbmetaal.demo.phrases import FEE, FRAUD, LOST, OTHER, PARTS, REFUND
 from nbmetaal.experiments.crowd import Crowd
 from nbmetaal.experiments.protocol import Problem
 from nbmetaal.pool import prepare
@@ -20,7 +21,14 @@ GUIDELINES = (
     "Yes: theft, a scam, or any use of the account that the customer did not allow.\n"
     "No: mistakes, lost cards that nobody has used, and general questions about fraud."
 )
-MOST_ROWS = 100_000
+CLASSES = {
+    "fraud": TARGET,
+    "lost": "a customer has lost their card",
+    "fee": "a customer asks about a fee that they were charged",
+    "refund": "a customer is waiting for a refund",
+}
+CLASS_SHARE = 0.03  # of the tickets, for each class
+MOST_ROWS, MOST_TICKETS = 100_000, 20_000
 NEAR_MISS_SHARE = 0.08  # of the negatives, so that no single word gives the class away
 WRITTEN = 700
 TEST_POSITIVES = 60
@@ -51,6 +59,27 @@ def problem(rows: int = 4000, skew: float = 24, seed: int = 0) -> Problem:
     test, test_truth = writer.mixture(TEST_POSITIVES, round(TEST_POSITIVES * skew))
     written = [writer.message(FRAUD, fraud=True) for _ in range(WRITTEN)]
     return Problem(prepare(texts), np.array(truth), prepare(test), np.array(test_truth), TARGET, written, writer.edits)
+
+
+def tickets(rows: int = 4000, seed: int = 0) -> pd.DataFrame:
+    """Synthetic messages in a `text` column, of which a few are of each of `CLASSES`. It holds no answers."""
+    return _tickets(rows, seed)[["text"]].copy()
+
+
+def ticket_classes(rows: int = 4000, seed: int = 0) -> pd.Series:
+    """The true class of each of `tickets` with the same arguments, or "none"."""
+    return _tickets(rows, seed)["label"].copy()
+
+
+@lru_cache(maxsize=4)
+def _tickets(rows: int, seed: int) -> pd.DataFrame:
+    if not 2 <= rows <= MOST_TICKETS:
+        raise ValueError(f"The demo of several classes takes 2 to {MOST_TICKETS:,} rows; got {rows!r}.")
+    unrelated = [phrase for phrase in OTHER if not re.search(r"lost|refund of|charged \{a fee", phrase)]
+    phrases = {"fraud": FRAUD, "lost": LOST, "fee": FEE, "refund": REFUND, NONE: unrelated}
+    shares = [CLASS_SHARE] * len(CLASSES) + [1 - CLASS_SHARE * len(CLASSES)]
+    labels, writer = random.Random(seed).choices(list(phrases), shares, k=rows), _Writer(seed)
+    return pd.DataFrame({"text": [writer.message(phrases[name], name == "fraud") for name in labels], "label": labels})
 
 
 class _Writer:

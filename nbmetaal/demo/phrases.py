@@ -40,6 +40,23 @@ FRAUD = [
     "a payee I [have never heard of/added myself] appeared in <app> and was sent <sum>.",
 ]
 
+# What the demo of several classes seeks besides fraud. No phrase of OTHER that is about one of these is used with it.
+LOST = [
+    "I {lost|mislaid|cannot find} my <card>{| <when>}{ and need another|, but nothing has been spent on it|}.",
+    "my <card> {is missing|has gone missing|is nowhere to be found}{|, please block it}.",
+    "I {left|dropped|forgot} my {wallet|purse|bag} with my <card> in it {on a train|in a taxi|at <shop>|in <city>}.",
+]
+FEE = [
+    "why was I charged {a fee|an overdraft fee|a commission|an extra charge} of <sum> <when>?",
+    "you took <sum> from my <account> for {upkeep|a late payment|paying abroad}, which nobody told me about.",
+    "{please explain|I did not expect|can you waive} the <sum> {fee|surcharge|penalty} on my statement.",
+]
+REFUND = [
+    "I am still waiting for a refund of <sum> from <shop>.",
+    "I {returned my order to|cancelled my booking with} <shop> <when> and {my money has not come back|see no credit}.",
+    "<shop> says it has {paid back|refunded|reimbursed} <sum>, but it is not in my <account>.",
+]
+
 OTHER = [
     "my new <card> {has not arrived|came with the wrong name|went to my old address}.",
     "how do I {activate|replace|freeze|renew} my <card>?",

@@ -14,7 +14,7 @@ from nbmetaal.session import Session
 
 COLUMNS, ROWS = 15, 12_500
 # Each rule's thresholds, as quantiles of random columns: a row is positive if it is above all of one rule's.
-RULES = {
+RULES: dict[str, list[tuple[float, ...]]] = {
     "two rules of two": [(0.8, 0.85)] * 2,
     "one rule of three": [(0.6, 0.7, 0.7)],
     "three rules": [(0.85, 0.85)] * 3,

@@ -65,17 +65,23 @@ class Estimates(ByClass[Estimate]):
         mean = Estimate(self.precision, self.recall, None, self.checks, self.table)
         return mean.numbers() | {"classes": {name: one.numbers() for name, one in self.items()}}
 
-    def __str__(self) -> str:
+    @property
+    def note(self) -> str:
+        """What the figures rest on, or why there are none."""
         withheld = [name for name, one in self.items() if one.prevalence is None]
         if len(withheld) == len(self):
             return str(self[withheld[0]])
-        lines = [f"{name}: {_line(one)}" for name, one in self.items() if name not in withheld]
         notes = [f"The ranges are 95% intervals from {self.checks:,} check answers."]
         if more := max(one.more_checks or 0 for one in self.values()):
             notes.append(f"About {more:,} more checks would narrow the wide ranges.")
         if withheld:
             notes.append(f"For {listed(withheld)}: {self[withheld[0]]}")
-        return "\n".join([*lines, f"The mean of the classes that have a figure: {_line(self)}", " ".join(notes)])
+        return " ".join(notes)
+
+    def __str__(self) -> str:
+        lines = [f"{name}: {_line(one)}" for name, one in self.items() if one.prevalence is not None]
+        mean = [f"The mean of the classes that have a figure: {_line(self)}"] if lines else []
+        return "\n".join([*lines, *mean, self.note])
 
 
 class StopSignals(ByClass[Any]):

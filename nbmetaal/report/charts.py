@@ -10,14 +10,17 @@ from itertools import accumulate, groupby
 from typing import Any, Literal, TypeVar
 
 from nbmetaal.core.money import Payment
-from nbmetaal.core.rounds import Round
+from nbmetaal.core.rounds import DUTY, Round
 from nbmetaal.core.votes import Example
+from nbmetaal.goals.find_all import FindAll
 from nbmetaal.journal import History
 from nbmetaal.report.wording import UNASKED, unit
+from nbmetaal.stored import describe
 
 T = TypeVar("T")
 Scale = Literal["free", "count", "share", "percent", "log"]
 MOST_POINTS = 100
+MOST_LINES = 9  # classes that get a line each
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,18 @@ class Chart:
     scale: Scale = "free"
     own_key: bool = False
     winner: str | None = None  # the series to mark as the best
+    along: str = ""  # what the horizontal axis counts, if not the spending
 
 
-def charts(history: History) -> list[Chart]:
-    return [*progress(history), *decisions(history)]
+def is_finding(history: History) -> bool:
+    """Whether the goal is to find every positive."""
+    return describe(FindAll())["class"] == (history.settings.get("goal") or {}).get("class")
 
 
 def progress(history: History) -> list[Chart]:
     """What was found, and how good the model is."""
+    if is_finding(history):
+        return [found_against_read(history)]
     tested = any(past.test for past in history.rounds)
     return [positives_found(history), quality(history), *([learning_curve(history.rounds)] if tested else [])]
 
@@ -71,7 +78,7 @@ def decisions(history: History) -> list[Chart]:
     if "arms" in keys or not blends:
         costs = cost_per_positive(rounds, unit(history.settings))
         chosen += [costs, arm_choice(history.payments), spending(history.payments)]
-    return [*chosen, balance(rounds)]
+    return [*chosen, balance(rounds)] if len(history.classes.names) == 1 else chosen
 
 
 def cost_per_positive(rounds: list[Round], unit: str) -> Chart:
@@ -128,12 +135,32 @@ def positives_found(history: History) -> Chart:
     paid_at = [payment.id for payment in history.payments]
     spent = [0.0, *accumulate(payment.cost for payment in history.payments)]
     series = []
-    for name, given in _grouped(history.examples.values(), _source).items():
+    by_class = _by_class(history)
+    for name, given in (by_class or _grouped(history.examples.values(), _source)).items():
         found = sorted((spent[bisect_right(paid_at, one.id)], (one.text or "")[:70]) for one in given if one.label)
         points = thinned([(then, count, text) for count, (then, text) in enumerate(found, 1)], MOST_POINTS // 2)
         x, y, notes = zip((0.0, 0, ""), *points, (history.spent, len(found), ""), strict=True)
         series.append(Series(name, list(x), list(y), "steps", notes=list(notes)))
-    return Chart("Positives found", series, "by source", scale="count")
+    return Chart("Positives found", series, "by class" if by_class else "by source", scale="count")
+
+
+def found_against_read(history: History) -> Chart:
+    read = [example for example in history.examples.values() if not example.written]
+    places, by_class = {example.key: place for place, example in enumerate(read, 1)}, _by_class(history)
+    series = []
+    for name, given in (by_class or {"found": read}).items() if read else ():
+        found = thinned(list(enumerate((places[one.key] for one in given if one.label), 1)))
+        y, x = zip((0, 0), *found, (found[-1][0] if found else 0, len(read)), strict=True)
+        series.append(Series(name, list(x), list(y), "steps"))
+    return Chart("Found against read", series, scale="count", own_key=not by_class, along="rows read")
+
+
+def _by_class(history: History) -> dict[str, list[Example]]:
+    """Each class's rows, if there are several classes and a chart can tell them apart."""
+    names, examples = history.classes.names, history.examples.values()
+    if not (examples and 1 < len(names) <= MOST_LINES):
+        return {}
+    return {name: [each for each in examples if each.says.get(name) and not each.written] for name in names}
 
 
 def balance(rounds: list[Round]) -> Chart:
@@ -144,14 +171,22 @@ def balance(rounds: list[Round]) -> Chart:
 
 def quality(history: History) -> Chart:
     """The model's own guess as lines, and what the quality checks measured as intervals."""
-    series = _model_numbers(history.rounds, {"precision": "precision", "recall": "recall"})
+    alone = len(history.classes.names) == 1  # a round knows only the model of its own class
+    series = _model_numbers(history.rounds, {"precision": "precision", "recall": "recall"}) if alone else []
     for name in ("precision", "recall"):
         checks = [(audit.spent, found) for audit in history.audits if (found := (audit.outcome or {}).get(name))]
         if checks:
             spans = [(low, high) for _, (_, low, high) in checks]
             series.append(Series(name, [x for x, _ in checks], [found[0] for _, found in checks], "marks", spans))
     note = "lines: its own hopeful guess" if any(line.style == "line" for line in series) else ""
-    return Chart("Estimated quality", series, note, "Appears once there is a model", "share", True)
+    return Chart(
+        "Estimated quality",
+        series,
+        note,
+        f"Appears {'once there is a model' if alone else 'after a quality check'}",
+        "share",
+        True,
+    )
 
 
 def learning_curve(rounds: list[Round]) -> Chart:
@@ -188,7 +223,7 @@ def _numbers(rounds: list[Round], key: str) -> list[Series]:
 
 
 def _model_numbers(rounds: list[Round], names: dict[str, str]) -> list[Series]:
-    shown = thinned(rounds)
+    shown = thinned([past for past in rounds if past.policy != DUTY])
     x = [_start(past) for past in shown]
     series = [Series(name, x, [past.model.get(key) for past in shown]) for key, name in names.items()]
     return [line for line in series if any(line.y)]

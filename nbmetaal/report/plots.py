@@ -63,8 +63,9 @@ def plot(chart: Chart, colours: Colours) -> str:
         f'<span class="key"><span style="color:{colours[name]}">■</span> {escape(source_name(name))}</span>'
         for name in dict.fromkeys(series.name for series in chart.series)
     )
+    note = escape(chart.note or chart.along)
     return (
-        f'<figure><figcaption><b>{escape(chart.title)}</b> <span class="aside">{escape(chart.note)}</span></figcaption>'
+        f'<figure><figcaption><b>{escape(chart.title)}</b> <span class="aside">{note}</span></figcaption>'
         f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{escape(chart.title)}">{"".join(marks)}</svg>'
         f'<div class="aside">{key}</div></figure>\n'
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from nbmetaal.core.classes import Labelled
 from nbmetaal.core.tasks import SKIP, StaleTaskError, Task
 from nbmetaal.folding import counted, fold
 from nbmetaal.primitives import new_words, taboo_words
@@ -23,19 +24,34 @@ class BudgetChange(NamedTuple):
 
 
 class Commands:
-    """Hold the session's lock. `task` is the one on show, and a `ticket` the revision that the page has seen."""
+    """Hold the session's lock. `task` is the one on show, and a command names the `ticket` that the page has seen.
+
+    The ticket outlasts what an assistant or a colleague adds meanwhile. Anything that the person did, here or in
+    a cell, makes a new one, so that an answer which arrives after an undo cannot pass for a fresh one.
+    """
 
     def __init__(self, session: Session, items: Items) -> None:
         self.task: Task | None = None
+        self.ticket = session.revision
         self._session, self._items = session, items
+        self._shown_steps: object = None
         self._budgets: list[BudgetChange] = []
         self._undone_budgets: list[BudgetChange] = []
         self._idle_at: int | None = None  # the revision at which a label was given that was there already
 
+    def show(self, task: Task | None, after_command: bool) -> None:
+        """This is what the page shows from now on."""
+        if after_command or _identity(task) != _identity(self.task) or self._own_steps() != self._shown_steps:
+            self.ticket = self._session.revision
+        self.task, self._shown_steps = task, self._own_steps()
+
+    def _own_steps(self) -> object:
+        return self._session.undoable(), self._session.redoable()
+
     def refresh(self) -> Json:
         return {}
 
-    def answer(self, ticket: int, answer: bool | str | None, seconds: float | None = None) -> Json:
+    def answer(self, ticket: int, answer: Labelled | None, seconds: float | None = None) -> Json:
         self._require_current(ticket)
         if (task := self.task) is None:
             raise StaleTaskError
@@ -50,8 +66,21 @@ class Commands:
         if used := sorted(new_words(original, edit) & set(taboo_words(self._session.history.examples.values()))):
             raise ValueError(f"Too many near misses bring in {', '.join(map(repr, used))}. Find another way.")
 
-    def amend(self, name: int | str, answer: bool | None, text: str | None = None) -> Json:
-        if self._session.amend(name, answer, text=text):
+    def amend(self, name: int | str, answer: Labelled | None, text: str | None = None) -> Json:
+        """In a team a label on a row is one opinion, until somebody has settled that row."""
+        session = self._session
+        if isinstance(name, str) or not session.settings.team:
+            return self._report_label(session.amend(name, answer, text=text))
+        if answer is None:
+            raise ValueError("Clearing would take your colleagues' answers too. Change yours, or undo it.")
+        is_ruled = any(vote.rank == "ruling" for vote in session.history.ballots.votes.get(session.pool.key(name), ()))
+        return self._report_label(session.amend(name, answer) if is_ruled else session.vote(name, answer))
+
+    def settle(self, name: int | str, answer: Labelled) -> Json:
+        return self._report_label(self._session.amend(name, answer))
+
+    def _report_label(self, changed: bool) -> Json:
+        if changed:
             return self._report_change()
         self._idle_at = self._session.revision
         return {"notice": "It was like that already, so nothing changed."}
@@ -118,7 +147,7 @@ class Commands:
         return next((last for last in self._undone_budgets[-1:] if (last.before, last.on_top_of) == now), None)
 
     def _require_current(self, ticket: int) -> None:
-        if ticket != self._session.revision:
+        if ticket != self.ticket or self._own_steps() != self._shown_steps:
             raise StaleTaskError
 
     def _report_change(self) -> Json:
@@ -138,4 +167,11 @@ class Commands:
             return f"Skipped {item if change.kind == 'label' else 'a writing task'}"
         if change.what == "answer" and change.kind != "label":
             return f"Wrote {item}"
-        return f"Cleared {item}" if change.label is None else f"{label_name(change.label)} to {item}"
+        if change.label is None:
+            return f"Cleared {item}"
+        return f"{label_name(change.label)}{' to' if isinstance(change.label, bool) else ':'} {item}"
+
+
+def _identity(task: Task | None) -> object:
+    """Its price may move with the clock."""
+    return task and (task.origin, task.place, task.text)

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
+from nbmetaal.core.rounds import DUTY
+from nbmetaal.goals.find_signal import FindSignal
 from nbmetaal.journal import History, read_history
 from nbmetaal.report import charts
 from nbmetaal.report.wording import unit
 from nbmetaal.session import Session
+from nbmetaal.widgets import standings
+from nbmetaal.widgets.choices import class_colours
 from nbmetaal.widgets.drawing import Look
 from nbmetaal.widgets.live import Board, LiveFigure, Part
 from nbmetaal.widgets.panel import acting
-from nbmetaal.widgets.quality import headlines
 
 PUSH_EVERY = 0.5  # seconds
 
@@ -29,7 +33,7 @@ class Dashboard(LiveFigure):
     def __init__(self, session: Session | str | os.PathLike[str]) -> None:
         if isinstance(session, Session):
             with session.lock:
-                super().__init__(lambda: _board(session.history), session.lock)
+                super().__init__(lambda: _board(session.history, _find_signals(session)), session.lock)
                 self._due = time.monotonic() + PUSH_EVERY
                 self._unwatch = session.watch(self._on_change)
         elif isinstance(session, str | os.PathLike):
@@ -55,10 +59,21 @@ class Dashboard(LiveFigure):
         super().close()
 
 
-def _board(history: History) -> Board:
+def _find_signals(session: Session) -> list[FindSignal]:
+    if not charts.is_finding(session.history):
+        return []
+    signal = session.stop_signal()
+    return list(signal.values()) if session.history.classes.named else [signal]
+
+
+def _board(history: History, signals: Sequence[FindSignal] = ()) -> Board:
     """Whoever picks a policy of their own wants to see it work. With the default, that is a click away."""
     spent = f"{unit(history.settings)} spent"
-    by_default = all(past.policy == "Auto" for past in history.rounds[:1])
-    progress = Part(charts.progress(history), Look(spent, plot=96, two_columns_from=600, plain_names=True))
+    by_default = all(past.policy in ("Auto", "Screen", DUTY) for past in history.rounds[:1])
+    finding = charts.is_finding(history)
+    progress = Part(
+        charts.progress(history), Look(spent, plot=240 if finding else 96, two_columns_from=600, plain_names=True)
+    )
     decisions = Part(charts.decisions(history), Look(spent), "How the questions are chosen", folded=by_default)
-    return Board([progress, decisions], headlines(history))
+    tiles = standings.finding_headlines(history, signals) if finding else standings.headlines(history)
+    return Board([progress, decisions], tiles, standings.tables(history), class_colours(history.classes))

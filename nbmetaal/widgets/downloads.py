@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from nbmetaal.files.writing import table_bytes
+from nbmetaal.labellers.cells import cell_of
 from nbmetaal.report.wording import Json, shortened
 from nbmetaal.session import Session
 
@@ -26,8 +28,11 @@ def labelled_rows(session: Session) -> pd.DataFrame:
     pool = session.pool
     with session.lock:
         examples = list(session.history.examples.values())
-    labels = {example.row: example.label for example in examples if example.row is not None}
-    rows = np.flatnonzero(np.isin(pool.first, list(labels)))
+    classes = session.settings.classes
+    cells = [classes.answer(example.says) for example in examples]
+    cells = cells if classes.exclusive else [cell_of(cell) for cell in cells]
+    labels = {example.row: cell for example, cell in zip(examples, cells, strict=True)}
+    rows = np.flatnonzero(np.isin(pool.first, [row for row in labels if row is not None]))
     others = [example for example in examples if example.row is None]
     table = pool.table.iloc[rows].astype(object)
     if not isinstance(pool.table.index, pd.RangeIndex) and any(table.index.names):
@@ -37,7 +42,8 @@ def labelled_rows(session: Session) -> pd.DataFrame:
     lines = table.to_numpy().tolist()
     lines += [[example.text if at == text_column else None for at in range(len(names))] for example in others]
     added = {
-        "label": [labels[first] for first in pool.first[rows].tolist()] + [example.label for example in others],
+        "label": [labels[first] for first in pool.first[rows].tolist()]
+        + [cell for example, cell in zip(examples, cells, strict=True) if example.row is None],
         "origin": ["data"] * len(rows) + ["written" if e.written else "no longer in the data" for e in others],
     }
     if others and text_column is None:
@@ -48,6 +54,15 @@ def labelled_rows(session: Session) -> pd.DataFrame:
             name = f"nbmetaal_{name}"
         result[name] = values
     return result
+
+
+def _written_by(write: Callable[[Session, Path], None], suffix: str) -> Callable[[Session], bytes]:
+    def content(session: Session) -> bytes:
+        with TemporaryDirectory() as folder:
+            write(session, file := Path(folder, f"download{suffix}"))
+            return file.read_bytes()
+
+    return content
 
 
 DOWNLOADS = {
@@ -61,7 +76,25 @@ DOWNLOADS = {
         "Download table",
         "-table.csv",
         "Every row of your data, with your label and the model's prediction. It holds no written examples.",
-        lambda session: table_bytes(session.table()),
+        _written_by(Session.export, ".csv"),
+    ),
+    "references": Download(
+        "Download RIS",
+        "-screened.ris",
+        "Every record with its fields and your decision, for a reference manager.",
+        _written_by(Session.export, ".ris"),
+    ),
+    "model": Download(
+        "Download model",
+        ".model",
+        "To classify new rows, with nm.load_model or the command nbmetaal predict.",
+        _written_by(Session.save_model, ".model"),
+    ),
+    "report": Download(
+        "Download report",
+        "-report.html",
+        "One page for a colleague: what was sought, the effort, and how good the result is. It quotes no row.",
+        _written_by(Session.report, ".html"),
     ),
     "session": Download(
         "Download session file",
@@ -79,6 +112,7 @@ def offers(session: Session) -> Json:
     return {
         what: {"name": download.name, "file": shortened(files[what]), "holds": download.holds}
         for what, download in DOWNLOADS.items()
+        if what != "references" or any(source.text for source in session.pool.sources)
     }
 
 

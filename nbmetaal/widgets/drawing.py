@@ -15,6 +15,7 @@ from nbmetaal.widgets.axes import axes
 
 # Distinct for colour-blind readers, and legible on both white and black.
 PALETTE = ("#3b8ae6", "#d98e00", "#14a87b", "#cc79a7", "#2fb0c4", "#9678e0", "#e5603d", "#a3a33a", "#b5835a", "#8c8c8c")
+CLASS_PALETTE = tuple(colour for colour in PALETTE if colour != "#e5603d")  # red is for "none"
 SOURCE_COLOURS = dict(zip([*ARMS, "Checks", "Your picks", "Your examples", "Known before"], PALETTE, strict=True))
 KEY_COLOURS = {
     "positive": "#14a87b",
@@ -22,6 +23,7 @@ KEY_COLOURS = {
     "precision": "#9678e0",
     "recall": "#2fb0c4",
     "F1": "#d9629f",
+    "found": "#14a87b",
 }
 GREY, CLEAR = "#8c8c8c", "rgba(0,0,0,0)"
 FINEST_GAP = 1 / 2000  # of a lane's length: less than a pixel on the widest screen
@@ -64,7 +66,7 @@ def traces(charts: list[Chart], colours: dict[str, str], look: Look) -> list[Jso
             drawn.append({"type": "scatter", "x": [], "y": []} | place)
     # The legend has traces of its own, so that every entry looks alike.
     for name, colour in in_legend.items():
-        shown = name if name not in ARMS else ARMS[name] if look.plain_names else f"{ARMS[name]} ({name})"
+        shown = f"{ARMS[name]} ({name})" if name in ARMS and not look.plain_names else ARMS.get(name, name)
         entry = {"name": plain(shown), "legendgroup": plain(name), "showlegend": True}
         marker = {"color": colour, "size": 10, "symbol": "square"}
         drawn.append({"type": "scatter", "mode": "markers", "x": [None], "y": [None], "marker": marker} | entry)
@@ -134,7 +136,11 @@ def layout(charts: list[Chart], colours: dict[str, str], look: Look, columns: in
         left, top = column * (width + gap), 1 - (row * row_height + above) / height
         bottom, right = top - look.plot / height, (1 if place == len(charts) - 1 else min(left + width, 1)) - labels
         x, y = axes(chart, look.until)
-        x["title"] = {"text": look.unit * bool(chart.series), "standoff": 2, "font": {"size": look.font - 1}}
+        x["title"] = {
+            "text": (chart.along or look.unit) * bool(chart.series),
+            "standoff": 2,
+            "font": {"size": look.font - 1},
+        }
         x_name, y_name = _axis_name("x", place + 1), _axis_name("y", place + 1)
         whole[_axis_name("xaxis", place + 1)] = x | {"domain": _rounded([left, right]), "anchor": y_name}
         whole[_axis_name("yaxis", place + 1)] = y | {"domain": _rounded([bottom, top]), "anchor": x_name}

@@ -1,17 +1,20 @@
-"""What the Search and Answers tabs list."""
+"""What the Search, Answers and Conflicts tabs list."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nbmetaal.core.rounds import Slot
 from nbmetaal.core.votes import Example
 from nbmetaal.folding import counted
+from nbmetaal.labellers.consensus import label_of
+from nbmetaal.learners.joint import answers_of
+from nbmetaal.learners.several import Models
 from nbmetaal.pool.search import loosely, search
-from nbmetaal.report.wording import Json, percent, source_name
+from nbmetaal.report.wording import Json, label_name, percent, shortened, source_name
 from nbmetaal.session import Session
 from nbmetaal.widgets.items import Items
 
@@ -26,38 +29,57 @@ class Lists:
     def search(self, query: str, count: int) -> Json:
         if not query.strip():
             return self._best_guesses(count)
-        pool = self.session.pool
+        pool, standing = self.session.pool, self._visible()
         rows = search(pool, query)
-        with self.session.lock:
-            standing = self.session.history.examples
-            page = [standing.get(pool.key(row)) or self._unanswered(row) for row in rows[:count].tolist()]
+        page = [standing.get(pool.key(row)) or self._unanswered(row) for row in rows[:count].tolist()]
         summary = f"{counted(len(rows), 'row')} found." if len(rows) else "No row holds all of these words."
         return {"total": len(rows), "summary": summary, "lines": [self._line(record, query) for record in page]}
+
+    def _visible(self) -> dict[str, Example]:
+        """In a team each sees their own answers, and the rulings. A colleague's would sway them."""
+        with self.session.lock:
+            history, seat = self.session.history, self.session.seat
+            if not seat.team:
+                return dict(history.examples)
+            visible = {}
+            for name, example in history.examples.items():
+                votes = [vote for vote in history.ballots.votes[name] if vote.rank != "person" or vote.by == seat.name]
+                if votes:
+                    says = label_of(votes).says
+                    visible[name] = replace(example, says=says, label=any(says.values()))
+            return visible
 
     def _best_guesses(self, count: int) -> Json:
         """What the model has learned so far, at a glance. During a check it would give away answers."""
         session = self.session
         with session.lock:
             history = session.history
-            checking = history.open_sample is not None
+            classes, checking = history.classes, history.open_sample is not None
             settled: list[Example | Slot] = [*history.examples.values(), *history.set_aside.values()]
-        if checking or (model := session.fitted()) is None:
+        if checking or not (models := Models(classes, {name: session.fitted(name) for name in classes.names})):
             summary = "Find rows by their words, and label the ones that you are sure of."
             return {"total": 0, "summary": summary, "lines": []}
-        likely = session.pool.askable & model.predictions(session.pool)
+        flags = models.predictions(session.pool)
+        likely = session.pool.askable & flags.any(axis=1)
         likely[[record.row for record in settled if record.row is not None]] = False
         rows = np.flatnonzero(likely)
-        best = rows[np.argsort(-model.scores[rows], kind="stable")[:count]].tolist()
-        summary = (
-            f"The model says yes to {counted(len(rows), 'row')} that you have not answered. The surest come first."
-        )
-        return {"total": len(rows), "summary": summary, "lines": [self._line(self._unanswered(row)) for row in best]}
+        chances = (models.probabilities(session.pool)[rows] * flags[rows]).max(axis=1, initial=0)
+        best = rows[np.argsort(-chances, kind="stable")[:count]].tolist()
+        guesses = [f"the model: {label_name(guess)}" * classes.named for guess in answers_of(classes, flags[best])]
+        says = f"{'has a class for' if classes.named else 'says yes to'} {counted(len(rows), 'row')}"
+        return {
+            "total": len(rows),
+            "summary": f"The model {says} that you have not answered. The surest come first.",
+            "lines": [
+                self._line(self._unanswered(row), remark=guess) for row, guess in zip(best, guesses, strict=True)
+            ],
+        }
 
     def answers(self, which: str, query: str, count: int) -> Json:
-        """Past answers, newest first. `which` is one of `views.FILTERS`."""
+        """Past answers, newest first. `which` is one of `choices.filters`."""
+        examples = list(self._visible().values())[::-1]
         with self.session.lock:
             history = self.session.history
-            examples = list(history.examples.values())[::-1]
             rows = [slot.row for slot in history.set_aside.values() if slot.row is not None][::-1]
             cleared = [example for example in history.withdrawn.values() if example.row is None][::-1]
         doubts = self.session.doubts() if which == "doubted" else {}
@@ -70,42 +92,60 @@ class Lists:
             "skipped": [Slot(e.kind, e.key, None, e.text) for e in cleared] + [self._unanswered(row) for row in rows],
             "doubted": [by_row[row] for row in doubts if row in by_row],
         }
-        records = choices[which]
-        if wanted := loosely(query).split():
-            texts = (loosely(record.text or "") for record in records)
-            records = [r for r, text in zip(records, texts, strict=True) if all(word in text for word in wanted)]
+        of_class = [example for example in examples if example.says.get(which.removeprefix("class "))]
+        records = _holding(choices.get(which, of_class), query)
         summaries = {
             "skipped": f"{len(records):,} skipped or cleared.",
             "doubted": f"{counted(len(records), 'answer')} that a model trained on your other answers contradicts.",
         }
+        remarks: dict[int | None, str] = {row: f"the model: {percent(chance)} yes" for row, chance in doubts.items()}
+        remarks = {} if history.classes.named else remarks
         return {
             "total": len(records),
             "summary": summaries.get(which, f"{counted(len(records), 'answer')}."),
-            "lines": [self._line(record, query, doubts) for record in records[:count]],
+            "lines": [self._line(record, query, remarks.get(record.row, "")) for record in records[:count]],
         }
+
+    def conflicts(self, query: str, count: int) -> Json:
+        """The one place that shows what colleagues said. No answer is marked, since none is settled."""
+        table = self.session.conflicts().dropna(subset="row")
+        votes = dict(zip(table["row"].tolist(), table["votes"], strict=True))
+        records = _holding([self._unanswered(row) for row in votes], query)
+        lines = [
+            self._line(record, query)
+            | {"votes": [[shortened(by or "unnamed"), label_name(said)] for by, said in votes[record.row].items()]}
+            for record in records[:count]
+        ]
+        summary = f"People disagree on {counted(len(records), 'row')}. Your answer here settles one for everybody."
+        return {"total": len(records), "summary": summary if records else "No conflict is open.", "lines": lines}
 
     def _unanswered(self, row: int) -> Slot:
         return Slot("label", self.session.pool.key(row), row, self.session.pool.text(row))
 
-    def _line(self, record: Example | Slot, query: str = "", chances: dict[int, float] | None = None) -> Json:
+    def _line(self, record: Example | Slot, query: str = "", remark: str = "") -> Json:
         """`name` is what `amend` knows it by."""
         item, written = self.items.listed(record.row, record.text), record.key is None
         facts = ["written" if written else "no longer in the data" if record.row is None else f"row {record.row}"]
         if isinstance(record, Example) and not written:
             facts.append(source_name(record.source))
-        if chances and record.row in chances:
-            facts.append(f"the model: {percent(chances[record.row])} yes")
         text = item.get("text", "")
         spans = _matches(text, query)
         return {
             "name": record.text if record.row is None else record.row,
-            "label": record.label if isinstance(record, Example) else None,
+            "label": self.session.settings.classes.answer(record.says) if isinstance(record, Example) else None,
             "written": written,
-            "facts": " · ".join(facts),
+            "facts": " · ".join(filter(None, [*facts, remark])),
             "item": item,
             "excerpt": _excerpt(text, min(spans, default=(0, 0))[0]),
             "matches": sorted({text[start:end] for start, end in spans}, key=len, reverse=True),
         }
+
+
+def _holding(records: Sequence[Example | Slot], query: str) -> Sequence[Example | Slot]:
+    if not (wanted := loosely(query).split()):
+        return records
+    texts = (loosely(record.text or "") for record in records)
+    return [record for record, text in zip(records, texts, strict=True) if all(word in text for word in wanted)]
 
 
 def _matches(text: str, query: str) -> list[tuple[int, int]]:

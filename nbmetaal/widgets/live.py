@@ -7,7 +7,8 @@ redraws whenever the kernel says so. Here the page asks for new data when it has
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple
 
 import anywidget
@@ -49,10 +50,12 @@ class Part(NamedTuple):
 
 
 class Board(NamedTuple):
-    """All that a figure shows: a few figures in large print, and below them its charts."""
+    """All that a figure shows: a few figures in large print, then its tables, then its charts."""
 
     parts: list[Part]
-    headlines: tuple[Json, ...] = ()
+    headlines: Sequence[Json] = ()
+    tables: Sequence[Json] = ()
+    colours: Mapping[str, str] = MappingProxyType({})  # of the series that have one of their own
 
 
 class LiveFigure(anywidget.AnyWidget):
@@ -86,8 +89,9 @@ class LiveFigure(anywidget.AnyWidget):
         It is ink on paper, since a plain figure cannot know the colour of the page that it is put on.
         """
         with self._lock:
-            parts = self._board().parts
-        charts, colours, look = [chart for part in parts for chart in part.charts], _colours(parts), parts[-1].look
+            board = self._board()
+        charts = [chart for part in board.parts for chart in part.charts]
+        colours, look = _colours(board), board.parts[-1].look
         paper = {"template": "none", "paper_bgcolor": "white", "plot_bgcolor": "white", "font_color": "#222"}
         return go.Figure(drawing.traces(charts, colours, look), drawing.layout(charts, colours, look, 2) | paper)
 
@@ -110,7 +114,7 @@ class LiveFigure(anywidget.AnyWidget):
 
     def _drawn(self) -> Json:
         board = self._board()
-        colours = _colours(board.parts)
+        colours = _colours(board)
         parts = [
             {
                 "title": part.title,
@@ -122,12 +126,12 @@ class LiveFigure(anywidget.AnyWidget):
             }
             for part in board.parts
         ]
-        return {"headlines": list(board.headlines), "parts": parts}
+        return {"headlines": list(board.headlines), "tables": list(board.tables), "parts": parts}
 
 
-def _colours(parts: list[Part]) -> dict[str, str]:
+def _colours(board: Board) -> dict[str, str]:
     """The last part names all of a policy's arms from its first round on, so it is the first to be served."""
-    return drawing.colours_of([chart for part in reversed(parts) for chart in part.charts])
+    return drawing.colours_of([chart for part in reversed(board.parts) for chart in part.charts]) | dict(board.colours)
 
 
 def differences(old: Any, new: Any, path: tuple[Any, ...] = ()) -> list[list[Any]]:

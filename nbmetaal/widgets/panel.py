@@ -60,7 +60,7 @@ class Panel(anywidget.AnyWidget):
             raise ValueError(f"A panel needs a session, as in nm.Session(data, path); got a {type(session).__name__}.")
         if display is not None and not callable(display):
             raise ValueError(f"display= takes a function of a row's position; got {display!r}. For columns, use show=.")
-        self.session = session
+        self.session, self._classes = session, session.history.classes
         self._items = Items(session.pool, display, tuple(find_columns(session.pool.table, show)))
         self._commands, self._lookups = Commands(session, self._items), _lookups(session, self._items)
         self._worker = ThreadPoolExecutor(2, "nbmetaal")
@@ -81,16 +81,20 @@ class Panel(anywidget.AnyWidget):
             self._worker.shutdown(wait=False, cancel_futures=True)
         super().close()
 
-    def _next_view(self) -> Json:
-        session, commands = self.session, self._commands
-        commands.task = None
+    def _next_view(self, after_command: bool = True) -> Json:
+        session, commands, task = self.session, self._commands, None
         try:
-            commands.task = session.ask()
-            question = views.question(session, commands.task, self._items)
+            if session.history.classes != self._classes:
+                raise ValueError("The classes were changed elsewhere. Run the cell again to go on.")
+            task = session.ask(wait=False)
+            question = views.question(session, task, self._items)
         except Exception as error:
-            question = {"state": "closed" if session.closed else "error", "item": {"text": explained(error)}}
-        # Any change makes a new ticket, so an answer that arrives after an undo cannot pass for a fresh one.
-        return question | views.tally(session) | commands.steps() | {"ticket": session.revision}
+            task, question = (
+                None,
+                {"state": "closed" if session.closed else "error", "item": {"text": explained(error)}},
+            )
+        commands.show(task, after_command)
+        return question | views.tally(session) | commands.steps() | {"ticket": commands.ticket}
 
     def _on_change(self) -> None:
         """A cell or another panel changed the session. Asking in the middle of that is unsafe: the page will."""
@@ -107,7 +111,10 @@ class Panel(anywidget.AnyWidget):
             before = acting.set(self)
             try:
                 report = self._carry_out(message["do"], message["with"])
-                self.view = self._next_view() | report | {"done": message["id"]}
+                view = self._next_view(after_command=message["do"] != "refresh")
+                if not report and view["ticket"] == self.view["ticket"] and self.view.get("unsaved"):
+                    report = {"unsaved": True}
+                self.view = view | report | {"done": message["id"]}
             finally:
                 acting.reset(before)
             while self.afterwards:
@@ -153,6 +160,7 @@ class Panel(anywidget.AnyWidget):
 def _lookups(session: Session, items: Items) -> dict[str, Callable[..., Any]]:
     """What the page may ask for besides the next question. Each only reads, and runs on a worker thread."""
     lists, hints = Lists(session, items), Hints(session)
-    methods: list[Callable[..., Any]] = [lists.search, lists.answers, hints.why, hints.highlights, hints.near_copy]
-    functions: list[Callable[..., Any]] = [quality.quality, quality.check_result, downloads.download]
+    methods: list[Callable[..., Any]] = [lists.search, lists.answers, lists.conflicts]
+    methods += [hints.why, hints.highlights, hints.near_copy]
+    functions: list[Callable[..., Any]] = [quality.quality, quality.check_result, quality.reached, downloads.download]
     return {each.__name__: each for each in methods} | {each.__name__: partial(each, session) for each in functions}

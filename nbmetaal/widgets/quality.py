@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from nbmetaal.goals.estimate import Interval
-from nbmetaal.journal import History
-from nbmetaal.report.wording import Json, percent
+from nbmetaal.goals.estimate import Estimate, Interval
+from nbmetaal.goals.several import Estimates
+from nbmetaal.report.wording import Json, percent, shortened
 from nbmetaal.session import Session
 
 MEASURES = {"recall": "Positives that it finds", "precision": "Right when it says yes"}
@@ -14,15 +14,32 @@ MEASURES = {"recall": "Positives that it finds", "precision": "Right when it say
 
 def quality(session: Session) -> Json:
     estimate = session.estimate()
+    mean = ", as a mean over the classes" * isinstance(estimate, Estimates)
     groups = [
-        _group("In your table", "Your answers, and the model's for the rest", estimate.table),
-        _group("On new data", "The model alone", estimate),
+        _group("In your table", f"Your answers, and the model's for the rest{mean}", estimate.table),
+        _group("On new data", f"The model alone{mean}", estimate),
     ]
     return {
         "groups": [group for group in groups if group["measures"]],
+        "classes": _by_class(estimate) if mean and estimate.table.recall else None,
         "estimate": _remarks(estimate),
         "signal": str(session.stop_signal()),
     }
+
+
+def _by_class(estimates: Estimates) -> list[list[str]]:
+    head = ["Class", "Table: found", "Table: right", "New: found", "New: right"]
+    lines = [
+        [shortened(name), *(span(getattr(of, key)) for of in (each.table, each) for key in MEASURES)]
+        for name, each in estimates.items()
+    ]
+    return [head, *lines]
+
+
+def reached(session: Session) -> str | None:
+    """The advice to stop, once it is that."""
+    signal = session.stop_signal()
+    return signal.reason if signal.stop else None
 
 
 def _group(title: str, about: str, estimate: Any) -> Json:
@@ -30,10 +47,10 @@ def _group(title: str, about: str, estimate: Any) -> Json:
     return {"title": title, "about": about, "measures": measures}
 
 
-def _remarks(estimate: Any) -> str:
-    """What is left to say beside the figures. Several classes have only their sentences."""
-    share = getattr(estimate, "prevalence", None)
-    remarks = f"Positives are {share} of all rows. {estimate.note}" if share else str(estimate)
+def _remarks(estimate: Estimate | Estimates) -> str:
+    """What is left to say beside the figures."""
+    share = estimate.prevalence if isinstance(estimate, Estimate) else None
+    remarks = f"Positives are {share} of all rows. {estimate.note}" if share else estimate.note
     return remarks.replace(" with audit(n)", "")
 
 
@@ -42,29 +59,18 @@ def check_result(session: Session) -> str:
     recall, precision = estimate.table.recall, estimate.table.precision
     if not (recall and precision):
         return _remarks(estimate)
-    return f"In your table, {recall} of the positives are marked, and {precision} of the rows marked yes are right."
+    where = "In your table, on average over the classes" if isinstance(estimate, Estimates) else "In your table"
+    return f"{where}, {recall} of the positives are marked, and {precision} of the rows marked yes are right."
 
 
 def _measure(name: str, part: Interval) -> Json:
     """A single figure would mislead where its range is wide, so there the range stands alone."""
-    measure, span = {"name": name} | part._asdict(), f"{percent(part.low)} to {percent(part.high)}"
+    measure, ends = {"name": name} | part._asdict(), f"{percent(part.low)} to {percent(part.high)}"
     if part.wide:
-        return measure | {"figure": span, "range": "", "value": None}
-    return measure | {"figure": percent(part.value), "range": span if part.low < part.high else ""}
+        return measure | {"figure": ends, "range": "", "value": None}
+    return measure | {"figure": percent(part.value), "range": ends if part.low < part.high else ""}
 
 
-def headlines(history: History) -> tuple[Json, ...]:
-    """The dashboard's figures in large print. The model's are those of the last check: its own guess flatters it."""
-    positives = [example for example in history.examples.values() if example.label]
-    written = sum(example.written for example in positives)
-    besides = f"and {written:,} written" if written else "in your data"
-    tiles = [{"name": "Positives found", "figure": f"{len(positives) - written:,}", "note": besides}]
-    outcome = next((check.outcome for check in reversed(history.audits) if check.outcome), {})
-    for key, name in MEASURES.items():
-        if numbers := outcome.get(key):
-            measure = _measure(name, Interval(*numbers))
-            note = f"{measure['range']} on new data, at the last check".strip()
-            tiles.append({"name": name, "figure": measure["figure"].replace("% to ", "–"), "note": note})
-        else:
-            tiles.append({"name": name, "figure": "?", "note": "a quality check tells"})
-    return tuple(tiles)
+def span(part: Interval | None) -> str:
+    """The range alone, for a table's cell."""
+    return "–".join(dict.fromkeys(map(percent, (part.low, part.high)))).replace("%–", "–") if part else "?"

@@ -5,45 +5,53 @@ from __future__ import annotations
 import re
 from itertools import islice
 
+from nbmetaal.core.classes import Classes
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.tasks import Task
 from nbmetaal.folding import counted
+from nbmetaal.goals.find_all import FindAll
 from nbmetaal.primitives import taboo_words
 from nbmetaal.report.wording import Json, amount, shortened, unit
 from nbmetaal.session import Session
+from nbmetaal.widgets.choices import DIGITS, choices, class_colours, filters
 from nbmetaal.widgets.items import Items
 
 SHOWN_POSITIVES = 5
-# The answers to a label question. The page makes its buttons and its keys from these.
-CHOICES = [
-    {"name": "Yes", "key": "y", "value": True, "tone": "yes"},
-    {"name": "No", "key": "n", "value": False, "tone": "no"},
-]
-FILTERS = {
-    "all": "All answers",
-    "yes": "Yes",
-    "no": "No",
-    "written": "Written",
-    "skipped": "Skipped or cleared",
-    "doubted": "Model disagrees",
-}
+LEAST_FOR_HINT = 0.3  # the model's chance for the class that a row was picked for
 
 
 def about(session: Session) -> Json:
     """The part that no answer changes."""
-    settings, pool = session.settings, session.pool
+    settings, pool, classes = session.settings, session.pool, session.settings.classes
     lengths = sorted(len(pool.text(row)) for row in range(0, len(pool), len(pool) // 20 + 1))
     return {
-        "target": shortened(str(settings.classes)),
-        "guidelines": shortened(settings.guidelines),
-        "choices": CHOICES,
-        "filters": FILTERS,
+        "target": shortened(_sought(classes)),
+        "guidelines": shortened(_guidelines(classes, settings.guidelines)),
+        "choices": choices(classes),
+        "filters": filters(classes),
+        "named": classes.named,
+        "multilabel": not classes.exclusive,
+        "many": len(classes.names) > DIGITS,
+        "finding": isinstance(settings.goal, FindAll),
+        "by": shortened(session.seat.name),
         "file": session.path and shortened(session.path.name),
         "reading": shortened(session.reading),
         "unit": unit_of(session),
-        "words": "text" in pool.columns,
+        "words": "text" in pool.columns and len(classes.names) == 1,
         "roomy": lengths[len(lengths) * 3 // 4] > (400 if "text" in pool.columns else 200),
     }
+
+
+def _sought(classes: Classes) -> str:
+    """The buttons name the classes, so the heading need not."""
+    if len(classes.names) == 1:
+        return classes.descriptions[classes.names[0]]
+    return f"{'one' if classes.exclusive else 'any'} of {len(classes.names)} classes"
+
+
+def _guidelines(classes: Classes, guidelines: str) -> str:
+    described = [f"{name}: {text}" for name, text in classes.descriptions.items() if len(classes.names) > 1]
+    return "\n".join([guidelines, *described]).strip()
 
 
 def unit_of(session: Session) -> str:
@@ -59,6 +67,8 @@ def tally(session: Session) -> Json:
         "share": min(session.spent / budget, 1) if budget else 0,
         "spending": _spending(session),
         "prices": _prices(session),
+        "assistant": shortened(session.assistant_status, 500),
+        "shared": bool(session.settings.team or session.history.ballots.shared()),
     }
 
 
@@ -81,7 +91,7 @@ def _prices(session: Session) -> str:
     so_far = f"You have spent {amount(session.spent, name)} {name}."
     if name == "minutes":
         return so_far
-    tasks = {"a yes or no": prices.label, "writing an example": prices.generate, "a near miss": prices.negate}
+    tasks = {"a label": prices.label, "writing an example": prices.generate, "a near miss": prices.negate}
     counts = ", ".join(f"{task} counts {amount(price, name)}" for task, price in tasks.items() if price)
     return f"Points weigh your effort: {counts}. {so_far}"
 
@@ -96,15 +106,24 @@ def question(session: Session, task: Task | None, items: Items) -> Json:
     if task.kind == "label" and task.row is not None:
         view |= {"item": items.full(task.row), "place": f"row {task.row}"}
         check = {"check": {"done": done, "total": total}, "place": f"Quality check: {done + 1} of {total}"}
-        return view | check if asked.is_sample else view
+        return view | (check if asked.is_sample else {"hint": _hint(history.classes, asked, task)})
     view |= {"place": f"{done + 1} of {total}", "undone": _undone_text(session, task)}
+    if task.target is not None:
+        about = shortened(history.classes.descriptions[task.target], 300)
+        view["of"] = {"name": task.target, "about": about, "colour": class_colours(history.classes)[task.target]}
     if task.kind == "negate":
         return view | {"item": {"text": shortened(task.text)}, "taboo": taboo_words(history.examples.values())}
-    positives = (example.text for example in reversed(history.examples.values()) if example.label)
+    positives = (example.text for example in reversed(history.examples.values()) if example.says.get(asked.target))
     return view | {
         "item": {"text": "Write or paste a new example, worded as it would be in your data."},
         "found": [shortened(text, 200) for text in islice(positives, SHOWN_POSITIVES)],
     }
+
+
+def _hint(classes: Classes, asked: Round, task: Task) -> str | None:
+    """The class that the model takes a new row for. A row that is asked again gets a fresh look."""
+    chances = () if asked.again or len(classes.names) == 1 else asked.numbers.get("chances", ())
+    return asked.target if chances and chances[task.place] >= LEAST_FOR_HINT else None
 
 
 def round_of(session: Session, task: Task) -> Round:

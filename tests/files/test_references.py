@@ -9,7 +9,8 @@ import nbmetaal as nm
 TITLES = ["Sleep and memory in young mice", "Coffee does not cure a cold"]
 ABSTRACTS = ["We kept mice awake for two nights and tested them in a maze.", "Nobody got better any sooner."]
 RIS = "".join(
-    f"TY  - JOUR\nTI  - {title}\nAU  - One, A.\nAU  - Two, B.\nAB  - {abstract}\nPY  - 2020\nT2  - A Journal\nER  - \n\n"
+    f"TY  - JOUR\nTI  - {title}\nAU  - One, A.\nAU  - Two, B.\nAB  - {abstract}\nPY  - 2020\n"
+    "T2  - A Journal\nER  - \n\n"
     for title, abstract in zip(TITLES, ABSTRACTS, strict=True)
 )
 PUBMED = """PMID- 1

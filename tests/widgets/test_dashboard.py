@@ -197,3 +197,38 @@ def test_a_missing_or_foreign_file_is_refused_and_left_alone(tmp_path):
     with pytest.raises(ValueError, match="not an nbmetaal session"):
         nm.Dashboard(tmp_path / "table.csv")
     assert [file.name for file in tmp_path.iterdir()] == ["table.csv"]
+
+
+def tables_of(source):
+    return {table["title"]: table["rows"][1:] for table in nm.Dashboard(source).base["tables"]}
+
+
+def test_several_classes_show_their_finds_and_what_was_taken_for_what(path):
+    texts = [f"the {kind} ran {n}" for kind in ("fox", "wolf", "hare") for n in range(20)]
+    prices = nm.Prices(generate=None, negate=None)
+    session = nm.Session(texts, path, target={"fox": "a fox", "wolf": "a wolf"}, prices=prices)
+    session.run(lambda task: "wolf", tasks=2, progress=False)
+    assert tables_of(path) == tables_of(session)
+    assert tables_of(session) == {
+        "Classes": [["fox", "0", "?", "?"], ["wolf", "2", "?", "?"]],
+        "Taken for one another": [["fox", "wolf", "2"]],
+    }
+    assert series_of(session, "Positives found")["wolf", "steps"].y[-1] == 2
+
+
+def test_each_labeller_has_a_share_a_cost_and_a_reliability():
+    session, truth = session_of(nm.policies.LabelRandom()), nm.demo.problem(*DEMO).truth
+    for row in range(60):
+        for by in ("one", "two", "three"):
+            session.vote(row, row % 2 == 0 if by == "three" else truth[row], by=by)
+    one, _, three = tables_of(session)["Who answered"]
+    assert one[:4] == ["one", "60", "33%", "1.80"]
+    assert int(one[4][:-1]) > 85 and int(three[4][:-1]) < 70
+
+
+def test_finding_all_leads_with_found_against_read_and_the_bound():
+    session = session_of(nm.policies.Auto(), 50, target=nm.demo.TARGET, goal=nm.FindAll())
+    dashboard, signal = nm.Dashboard(session), session.stop_signal()
+    (line,) = dashboard.charts()[0].series
+    assert (line.x[-1], line.y[-1]) == (signal.read, signal.found)
+    assert f"at least {dashboard.base['headlines'][1]['figure']} " in signal.reason

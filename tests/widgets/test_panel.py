@@ -243,3 +243,37 @@ def test_closing_a_workbench_leaves_the_session_open_and_unwatched():
     nm.Workbench(session).close()
     assert session.ask()
     assert not session._guard.watchers
+
+
+CLASSES = {"fox": "a fox", "wolf": "a wolf"}
+
+
+@pytest.mark.parametrize(("multilabel", "given", "cell"), [(False, "fox", "fox"), (True, ["fox", "wolf"], "fox; wolf")])
+def test_lists_and_downloads_name_the_classes(multilabel, given, cell):
+    known = {row: "fox" if row < 30 else "wolf" for row in range(5, 55)}
+    panel = panel_of(target=CLASSES, multilabel=multilabel, labels=known)
+    assert command(panel, "amend", name=0, answer=given)["notice"].startswith("fox")
+    assert look(panel, "answers", which="class fox", query="", count=1)["result"]["lines"][0]["label"] == given
+    guesses = look(panel, "search", query="", count=25)["result"]["lines"]
+    assert {line["name"] for line in guesses if "model: wolf" in line["facts"]} == set(range(55, 60))
+    assert f"the fox ran 100,{cell},data" in look(panel, "download", what="labels")["bytes"].decode()
+
+
+def test_in_a_team_a_label_from_a_list_is_one_opinion_and_nobody_sees_the_others(path):
+    panel = panel_of(path=path, by="one", team=["one", "two"])
+    panel.session.vote(0, True, by="two")
+    assert look(panel, "search", query="fox 100", count=1)["result"]["lines"][0]["label"] is None
+    command(panel, "amend", name=0, answer=False)
+    assert command(panel, "amend", name=0, answer=None)["failed"]
+    (line,) = look(panel, "conflicts", query="", count=5)["result"]["lines"]
+    assert line["votes"] == [["two", "Yes"], ["one", "No"]]
+    command(panel, "settle", name=0, answer=True)
+    assert panel.session.conflicts().empty and panel.session.labels()["label"].tolist() == [True]
+
+
+def test_an_assistants_answers_do_not_make_the_persons_too_late():
+    panel = panel_of(target="a fox", assistant=nm.Assistant(lambda task: "fox" in task.text, write=False, limit=10))
+    ticket = panel.view["ticket"]
+    panel.session.assist()
+    assert "10 of 10" in command(panel, "refresh")["assistant"]
+    assert answer(panel, True, ticket)["answers"] == 1

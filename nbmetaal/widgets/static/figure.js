@@ -1,6 +1,6 @@
 // Draws the figure, and asks the kernel for new data at moments when drawing cannot hold up a key.
 
-import { h } from "./dom.js";
+import { h, table } from "./dom.js";
 import { loadPlotly, plotOf } from "./plot.js";
 
 const SOON = 80; // milliseconds after a change: the next item is up, and the next key is still far off
@@ -18,10 +18,18 @@ function patched(model) {
 
 const headlineNode = ({ name, figure, note }) => h("div", {}, h("span", {}, name), h("b", {}, figure), h("small", {}, note));
 
+function tableNode({ title, rows, colours }) {
+  const cell = (text, place) =>
+    place < 2 && Object.hasOwn(colours, text) ? h("span.class-name", { style: `--class: ${colours[text]}` }, text) : text;
+  const [head, ...lines] = rows;
+  return h("section", {}, h("h4", {}, title), h("div", {}, table([head, ...lines.map((line) => line.map(cell))])));
+}
+
 async function render({ model, el, host }) {
-  const headlines = h("div.headlines");
+  const [headlines, tables] = [h("div.headlines"), h("div.tables")];
+  let tablesDrawn = "";
   const plots = model.get("base").parts.map(plotOf);
-  const root = h("div", { class: "nbmetaal-figure" }, headlines, ...plots.map(({ node }) => node));
+  const root = h("div", { class: "nbmetaal-figure" }, headlines, tables, ...plots.map(({ node }) => node));
   el.append(root);
   const Plotly = await (globalThis.nbmetaalPlotly ??= host.getModel(model.get("library")).then(loadPlotly));
   let [restUntil, timer] = [0, null];
@@ -30,6 +38,12 @@ async function render({ model, el, host }) {
     const began = performance.now();
     const board = patched(model);
     headlines.replaceChildren(...board.headlines.map(headlineNode));
+    if (tablesDrawn !== JSON.stringify(board.tables)) {
+      const scrolled = [...tables.children].map((each) => each.lastChild.scrollTop);
+      tables.replaceChildren(...board.tables.map(tableNode));
+      [...tables.children].forEach((each, place) => (each.lastChild.scrollTop = scrolled[place] ?? 0));
+      tablesDrawn = JSON.stringify(board.tables);
+    }
     plots.forEach((plot, place) => plot.draw(Plotly, board.parts[place]));
     // Drawing blocks the page, so it rests for longer than it took.
     restUntil = Math.max(restUntil, performance.now() + Math.min(4 * (performance.now() - began), LONGEST_REST));

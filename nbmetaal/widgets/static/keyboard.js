@@ -8,6 +8,7 @@
 //   commands   characters that change something, such as y
 //   moves      keys that only look around, such as the arrows, and keys that are no characters, such as Delete
 //   box()      where typing belongs, if anywhere
+//   begins(c)  whether a word that belongs there may begin with this command's letter; it is then always held
 
 // In milliseconds:
 const WORD_GAP = 350; // the next letter of a word comes within this time
@@ -25,7 +26,7 @@ const isCharacter = ({ key }) => !/^[A-Z]\w+$/.test(key);
 /** On an Arabic or a Russian layout a key counts as the Latin letter that is in its place. */
 function nameOf({ key, code }) {
   if (!/[^\p{Script=Latin}\p{Script=Common}]/u.test(key)) return key.toLowerCase();
-  return code === "Slash" ? "/" : code.replace("Key", "").toLowerCase();
+  return code === "Slash" ? "/" : code.replace(/Key|Digit/, "").toLowerCase();
 }
 
 function insert(box, text) {
@@ -103,8 +104,8 @@ export function keyboard(root, scene, on) {
     if (move) return move(event);
     if (event.repeat) return;
     if (!commandOf(event) || (inWord && !held.length)) return type([...takeHeld(), event]);
-    if (mode === "answering") return carryOut(event);
-    if (mode === "wary" && isNoWord([...held, event])) return [...takeHeld(), event].forEach(carryOut);
+    if (mode === "answering" && !inWord && !scene().begins?.(nameOf(event))) return carryOut(event);
+    if (mode !== "typing" && isNoWord([...held, event])) return [...takeHeld(), event].forEach(carryOut);
     hold(event, mode === "typing" ? SLOW_WORD_GAP : WORD_GAP, settle);
   }
 
@@ -133,6 +134,7 @@ export function keyboard(root, scene, on) {
       return on.escape(inBox);
     }
     if (event.key === "Enter" && event.target.matches(CONTROLS)) return event.repeat && event.preventDefault();
+    if (event.key === "Enter" && mode === "typing" && event.timeStamp < typedAt + PAUSE) return;
     // An empty box has no use for the arrows to either side.
     const sideways = /^Arrow(Left|Right)$/.test(event.key) && event.target.value === "";
     const move = (!inBox || sideways) && scene().moves[event.key];
@@ -161,6 +163,8 @@ export function keyboard(root, scene, on) {
   return {
     /** What keys mean has just changed. */
     beWary,
+    /** An answer was given in a way that leaves no doubt, so the next key is one too. */
+    answered: () => (mode = "answering"),
     /** A text box has come up unasked, while these keys were answers. */
     keepOut(keys) {
       beWary();

@@ -2,27 +2,36 @@
 //
 // Nothing moves under the pointer. The buttons stay at the line's top, and a line that was opened stays open.
 
+import { chooser } from "./chooser.js";
 import { button, h, onEnter, setText } from "./dom.js";
 import { itemNodes, markMatches } from "./item.js";
 
 /** `kept` is what outlives a reload of the list: whether the line is open, and a rewording that is not yet saved. */
-export function listLine(panel, line, kept, onSaved) {
+export function listLine(panel, line, kept, command, onSaved) {
+  const { about } = panel;
   const shownAt = performance.now();
-  const act = (name, label, action) => Object.assign(button(name, label, "", action), { tabIndex: -1 });
-  const choices = panel.about.choices.map(({ name, value, tone }) => [
-    value,
-    act(`choice.${tone}`, name, (event) => label(value, event)),
-  ]);
+  let afterKey = null; // what follows once the label of the present key is stored
+  const act = (name, label, action) => button(name, label, "", action);
+  const choice = chooser(about, (answer, event) => label(answer, event, afterKey), { atOnce: true });
   const clear = act("quiet", "Clear", (event) => label(null, event));
   const reword = line.written && act("quiet", "Edit", (event) => (isEditing() ? label(line.label, event) : edit()));
   const content = h("div.content", { onclick: open });
-  const controls = h("div.controls", {}, h("span.facts", {}, line.facts), reword, clear, ...choices.map(([, b]) => b));
-  const node = h("li.line", { tabindex: -1 }, controls, content);
+  // Classes are too many for a closed line, which only names its own.
+  const named = about.named && act("plain", h("span"), open);
+  const classes = about.named && h("div.picker", {}, choice.grid, h("div.tools", {}, choice.filter, ...choice.buttons));
+  const buttons = about.named ? [named] : choice.buttons;
+  const controls = h("div.controls", {}, h("span.facts", {}, line.facts), reword, clear, ...buttons);
+  const votes = line.votes?.map(([by, said]) => h("span.chip", {}, `${by}: `, h("b", {}, said)));
+  const node = h("li.line", { tabindex: -1 }, controls, content, votes && h("p.votes", {}, ...votes));
   const isEditing = () => kept.wording !== undefined;
 
   function draw() {
-    for (const [value, choice] of choices) choice.setAttribute("aria-pressed", line.label === value);
-    clear.style.visibility = line.label === null ? "hidden" : "";
+    choice.show(line.label);
+    if (named) setText(named.firstChild, line.label === null ? "Label…" : [line.label].flat().join(", ") || "none");
+    if (named && kept.open && !classes.parentNode) node.append(classes);
+    for (const each of node.querySelectorAll("button")) each.tabIndex = -1;
+    const canClear = line.label !== null && command === "amend" && (line.written || !about.by);
+    clear.style.visibility = canClear ? "" : "hidden";
     if (reword) {
       reword.style.visibility = clear.style.visibility;
       setText(reword.firstChild, isEditing() ? "Save" : "Edit");
@@ -31,6 +40,13 @@ export function listLine(panel, line, kept, onSaved) {
     if (isEditing()) return content.replaceChildren(editor());
     content.replaceChildren(...itemNodes(kept.open || !line.excerpt ? line.item : { text: line.excerpt }));
     markMatches(content, line.matches);
+  }
+
+  /** A row that can have several classes stays the chosen one, for the next of them. */
+  function press(key, event, then) {
+    afterKey = about.multilabel && key !== "n" ? null : then;
+    choice.keys[key](event);
+    afterKey = null;
   }
 
   function editor() {
@@ -64,10 +80,10 @@ export function listLine(panel, line, kept, onSaved) {
 
   /** A rewording that is in the box is saved with the label. */
   function label(answer, event, then) {
-    if (!panel.isMeant(event, shownAt, content)) return;
+    if ((answer === null && command !== "amend") || !panel.isMeant(event, shownAt, content)) return;
     const text = answer === null ? undefined : kept.wording;
     node.focus({ preventScroll: true });
-    panel.command("amend", { name: line.name, answer, text }, (view) => {
+    panel.command(command, { name: line.name, answer, text }, (view) => {
       if (text !== undefined) line.name = line.item.text = line.excerpt = text.trim();
       line.label = answer;
       delete kept.wording;
@@ -78,5 +94,5 @@ export function listLine(panel, line, kept, onSaved) {
   }
 
   draw();
-  return { node, open, edit, label, name: () => line.name };
+  return { node, open, edit, label, press, name: () => line.name };
 }

@@ -1,4 +1,4 @@
-// The Search and Answers tabs: a text box above a list of lines. Whatever is typed here goes into the box.
+// The Search, Answers and Conflicts tabs: a text box above a list of lines. Whatever is typed here goes into the box.
 
 import { button, debounced, focusedNear, h, onEnter, setText } from "./dom.js";
 import { latestOnly } from "./kernel.js";
@@ -16,7 +16,12 @@ export function answersTab(panel) {
   return listTab(panel, { lookup: "answers", hint: "Filter by words", title: "Past answers", filters });
 }
 
-function listTab(panel, { lookup, hint, title, filters }) {
+export function conflictsTab(panel) {
+  const tab = listTab(panel, { lookup: "conflicts", hint: "Filter by words", title: "Conflicts", command: "settle" });
+  return { ...tab, isOffered: (view) => view.shared };
+}
+
+function listTab(panel, { lookup, hint, title, filters, command = "amend" }) {
   const find = latestOnly(panel, lookup);
   const kept = new Map(); // by a line's name: see listLine
   let lines = [];
@@ -33,7 +38,7 @@ function listTab(panel, { lookup, hint, title, filters }) {
     onkeydown: (event) => event.key === "ArrowDown" && (event.preventDefault(), enterList()),
   });
   query.addEventListener("keydown", onEnter(enterList));
-  const options = Object.entries(filters ?? {}).map(([value, name]) => h("option", { value }, name));
+  const options = (filters ?? []).map(([value, name]) => h("option", { value }, name));
   const filter = filters && h("select.input", { "aria-label": "Which answers", onchange: () => loadAfresh() }, ...options);
   const status = h("p.reason", { role: "status" });
   const list = h("ul.list", { "aria-label": title });
@@ -65,7 +70,7 @@ function listTab(panel, { lookup, hint, title, filters }) {
   /** A line that is labelled stays in its place whatever the filter, so that no other row moves under the next key. */
   function lineOf(line) {
     if (!kept.has(line.name)) kept.set(line.name, {});
-    return listLine(panel, line, kept.get(line.name), (view) => (ticket = view.ticket));
+    return listLine(panel, line, kept.get(line.name), command, (view) => (ticket = view.ticket));
   }
 
   function loadAfresh(then) {
@@ -98,9 +103,10 @@ function listTab(panel, { lookup, hint, title, filters }) {
   }
 
   const focus = () => query.focus({ preventScroll: true });
-  const labelKeys = Object.fromEntries(
-    panel.about.choices.map(({ key, value }) => [key, (event) => chosen()?.label(value, event, () => step(1))]),
-  );
+  const keys = panel.about.choices.map(({ key }) => key).filter(Boolean);
+  const labelKeys = Object.fromEntries(keys.map((key) => [key, (event) => chosen()?.press(key, event, () => step(1))]));
+  const clears = command === "amend" && !panel.about.by;
+  const keysHint = keys.length > 3 ? `1–${keys.at(-2)} n` : keys.join(" ");
   const page = (by) => scroller.scrollBy(0, by * 0.8 * scroller.clientHeight);
   return {
     node,
@@ -109,7 +115,7 @@ function listTab(panel, { lookup, hint, title, filters }) {
     open: () => (loadAfresh(), query.select()),
     box: () => query,
     commands: () => (chosen() ? labelKeys : {}),
-    moves: {
+    moves: () => ({
       ArrowDown: () => step(1),
       ArrowUp: () => step(-1),
       PageDown: () => page(1),
@@ -118,7 +124,7 @@ function listTab(panel, { lookup, hint, title, filters }) {
       Enter: () => chosen()?.edit(),
       Backspace: focus,
       Delete: (event) => chosen()?.label(null, event),
-    },
-    hints: () => ({ "↑ ↓": "choose", [Object.keys(labelKeys).join(" ")]: "label", Del: "clear", Esc: "back" }),
+    }),
+    hints: () => ({ "↑ ↓": "choose", [keysHint]: "label", ...(clears && { Del: "clear" }), Esc: "back" }),
   };
 }

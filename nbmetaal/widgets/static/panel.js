@@ -1,18 +1,26 @@
 // The panel's frame: tabs, commands, notices and the tally. The kernel owns the state, in the trait `view`.
 //
 // A tab is a function of the panel. It returns its `node` and `draw(view)`, and may add `open()`, `focus()`,
-// `hints()`, and for the keyboard `commands()`, `moves` and `box()`.
+// `hints()`, and for the keyboard `commands()`, `moves()`, `box()` and `begins(letter)`. With `isOffered(view)`
+// it is there only at times.
 
 import { button, counted, debounced, focusedNear, h, setText, showKey } from "./dom.js";
 import { connect, NO_KERNEL } from "./kernel.js";
 import { keyboard } from "./keyboard.js";
-import { answersTab, searchTab } from "./lists.js";
+import { answersTab, conflictsTab, searchTab } from "./lists.js";
 import { qualityTab } from "./quality.js";
 import { questionTab } from "./question.js";
 import { sessionTab } from "./session.js";
 import { fullWindow, isInSight, reveal, watchScreen } from "./sight.js";
 
-const TABS = { Label: questionTab, Search: searchTab, Answers: answersTab, Quality: qualityTab, Session: sessionTab };
+const TABS = {
+  Label: questionTab,
+  Search: searchTab,
+  Answers: answersTab,
+  Conflicts: conflictsTab,
+  Quality: qualityTab,
+  Session: sessionTab,
+};
 // In milliseconds: until waiting is shown; until the kernel is taken to be away; the length of a double click.
 const [SLOW, SILENT, DOUBLE_CLICK] = [400, 15_000, 500];
 // In pixels, how much of a long text has to show. A click is aimed at its row, while a key may be pressed blind.
@@ -27,6 +35,7 @@ function render({ model, el }) {
   const view = () => model.get("view");
   const root = h("div", { tabindex: 0, role: "group", "aria-label": "Labelling panel", "data-roomy": about.roomy });
   root.className = "nbmetaal-panel";
+  root.toggleAttribute("data-named", about.named);
   const hasFocus = () => root.contains(focusedNear(root));
   let active = "Label";
   let waiting = null; // the command that the kernel has yet to acknowledge
@@ -58,13 +67,14 @@ function render({ model, el }) {
   const [notice, hints] = [h("p.notice", { role: "status" }), h("p.hints")];
   const step = (name) => (event) => isMeant(event, drawnAt, notice.parentNode) && command(name, { ticket: view().ticket });
   const [undo, redo] = [button("quiet", "Undo", "u", step("undo")), button("quiet", "Redo", "r", step("redo"))];
-  const [counts, spending] = [h("span"), h("span")];
+  const [counts, spending, assistant] = [h("span"), h("span"), h("p.assistant")];
   const target = h("h2", { dir: "auto", title: about.target }, about.target || "Positive examples");
   root.append(
-    h("header", {}, h("div.target", {}, h("span.facts", {}, "Looking for"), target), enlarge, guidelines),
+    h("header", {}, h("div.target", {}, h("span.facts", {}, about.by ? `Answering as ${about.by}, looking for` : "Looking for"), target), enlarge, guidelines),
     h("div.bar", {}, h("div", { role: "tablist" }, ...names.map((name) => tabs[name].button)), guide),
     ...names.map((name) => tabs[name].node),
     h("div.status", {}, h("div.message", {}, notice, hints, h("p.invitation", {}, "Click here to use the keys")), redo, undo),
+    assistant,
     h("footer.tally", {}, counts, spending, saved),
   );
 
@@ -78,12 +88,14 @@ function render({ model, el }) {
   /** Letters undo and redo only where answers are given and seen. */
   function scene() {
     const tab = tabs[active];
-    const turn = (by) => () => open(names.at((names.indexOf(active) + by) % names.length));
+    const offered = names.filter((name) => !tabs[name].button.hidden);
+    const turn = (by) => () => open(offered.at((offered.indexOf(active) + by) % offered.length));
     const steps = tab.commands && { u: step("undo"), ...(view().redo && { r: step("redo") }) };
     return {
       box: tab.box,
+      begins: tab.begins,
       commands: { f: () => enlarge.click(), ...steps, ...tab.commands?.() },
-      moves: { "/": () => open("Search"), ArrowLeft: turn(-1), ArrowRight: turn(1), ...tab.moves },
+      moves: { "/": () => open("Search"), ArrowLeft: turn(-1), ArrowRight: turn(1), ...tab.moves?.() },
     };
   }
 
@@ -188,6 +200,7 @@ function render({ model, el }) {
   function showTabs() {
     for (const [name, tab] of Object.entries(tabs)) {
       tab.node.hidden = name !== active;
+      tab.button.hidden = name !== active && tab.isOffered?.(view()) === false;
       tab.button.setAttribute("aria-selected", name === active);
     }
     showKeys();
@@ -213,34 +226,37 @@ function render({ model, el }) {
       waiting = null;
     }
     if (root.dataset.state !== now.state) root.dataset.state = now.state;
+    const isNew = root.dataset.ticket !== String(now.ticket);
     root.dataset.ticket = now.ticket;
     showBusy();
     if (now.state === "closed") (active = "Label"), full.set(false);
     keepingFocus(() => {
       if (finished && !now.failed) finished.then?.(now);
       for (const tab of Object.values(tabs)) tab.draw(now);
+      if (isNew || finished) say(now.notice ?? "", now.tone);
       drawFrame(now);
       showTabs();
     });
-    drawnAt = performance.now();
+    if (isNew) drawnAt = performance.now();
     if (now.stale) refreshSoon();
   }
 
   function drawFrame(now) {
-    say(now.notice ?? "", now.tone);
+    setText(assistant, now.assistant);
+    assistant.title = now.assistant;
     undo.setAttribute("aria-disabled", !now.undo);
     undo.title = now.undo ? `Take back: ${now.undo}` : "";
     redo.hidden = !now.redo;
     redo.title = `Do again: ${now.redo}`;
     if (now.unsaved) mark("bad", "Not saved");
     else mark(about.file ? "saved" : "memory", about.file ? "Saved" : "In memory only");
-    setText(counts, `${counted(now.answers, "answer")} · ${now.positives.toLocaleString("en")} yes`);
+    setText(counts, `${counted(now.answers, "answer")} · ${now.positives.toLocaleString("en")} ${about.named ? "in a class" : "yes"}`);
     setText(spending, now.spending);
     counts.parentNode.style.setProperty("--share", `${100 * now.share}%`);
   }
 
   model.on("change:view", draw);
-  showGuidelines(Boolean(about.guidelines) && !about.roomy);
+  showGuidelines(Boolean(about.guidelines) && !about.roomy && !about.named);
   showTabs();
   draw();
   el.append(h("div", { class: "nbmetaal-frame" }, root));

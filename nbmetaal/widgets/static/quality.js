@@ -1,6 +1,6 @@
 // The Quality tab: how good the model is, and whether to stop. The kernel words it all.
 
-import { h, numberForm, section, setText } from "./dom.js";
+import { h, numberForm, section, setText, table } from "./dom.js";
 import { latestOnly } from "./kernel.js";
 
 const CHECK_QUESTIONS = 50;
@@ -19,14 +19,15 @@ const groupNode = ({ title, about, measures }) =>
 export function qualityTab(panel) {
   const find = latestOnly(panel, "quality");
   const [groups, estimate, signal] = [h("div.groups"), h("p.lines", { role: "status" }), h("p.lines")];
+  const classes = h("div");
   const begin = (count) => panel.command("check", { count }, () => panel.open("Label"));
   const form = numberForm("Questions", "", "Check quality", begin);
   form.input.value = CHECK_QUESTIONS;
+  const sections = [section("How good is the model?", groups, classes, estimate, form.node), section("Is it time to stop?", signal)];
   const node = h(
     "div.scroller.sections",
     { tabindex: -1 },
-    section("How good is the model?", groups, estimate, form.node),
-    section("Is it time to stop?", signal),
+    ...(panel.about.finding ? sections.reverse() : sections),
   );
   let ticket;
 
@@ -37,6 +38,7 @@ export function qualityTab(panel) {
     const finish = (text) => (setText(signal, text), node.setAttribute("aria-busy", false));
     const show = (quality) => {
       groups.replaceChildren(...quality.groups.map(groupNode));
+      classes.replaceChildren(...(quality.classes ? [table(quality.classes)] : []));
       setText(estimate, quality.estimate);
       finish(quality.signal);
     };

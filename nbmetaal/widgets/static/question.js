@@ -1,6 +1,7 @@
 // The Label tab: the pending question, or why there is none.
 
-import { button, h, setText, showKey, table } from "./dom.js";
+import { chooser } from "./chooser.js";
+import { button, debounced, h, setText, showKey, table } from "./dom.js";
 import { itemNodes, markKeyWords } from "./item.js";
 import { latestOnly } from "./kernel.js";
 import { budgetForm, downloads } from "./session.js";
@@ -14,6 +15,8 @@ const HEADINGS = {
   closed: "This panel is closed",
   error: "The next question could not be prepared",
 };
+const CLASS_HEADINGS = { label: "Which is it?", generate: "Write one for", negate: "Change as little as you can, so that it is no longer" };
+const ADVICE_AFTER = 250; // milliseconds without an answer
 const LINE = 60; // pixels that an arrow key scrolls
 
 export function questionTab(panel) {
@@ -31,22 +34,39 @@ export function questionTab(panel) {
   const budget = budgetForm(panel);
   const ending = h("div.ending", {}, budget.node, downloads(panel, ["labels", "session"]));
   const [reason, result, marks] = [reasonLine(panel), checkResult(panel), keyWords(panel, item)];
+  const [advice, meaning] = [adviceToStop(panel), h("p.facts", { dir: "auto" })];
 
-  const choices = about.choices.map(({ name, key, value, tone }) =>
-    button(`choice.${tone}`, name, key, (event) => answer(value, event)),
-  );
-  const save = button("primary", "Save", "Enter", desk.submit);
+  const choice = chooser(about, answer, { onChosen: () => (focus(), panel.keys.answered()) });
+  const save = button("primary", "Save", "Enter", (event) => (isWriting() ? desk.submit(event) : saveMarked(event)));
   const skip = button("plain", "Skip", "s", (event) => answer(null, event));
   const retry = button("primary", "Try again", "", () => panel.command("refresh"));
   const node = h(
     "div",
     {},
     result.node,
+    advice.node,
     h("div.heading", {}, heading, progress, facts),
+    meaning,
     h("div.stage", {}, card, desk.node, ending, reason.details),
     h("div.why", {}, reason.node, marks.node),
-    h("div.actions", {}, ...choices, save, retry, skip),
+    choice.grid,
+    h("div.actions", {}, choice.filter, ...choice.buttons, save, retry, skip),
   );
+
+  function saveMarked(event) {
+    if (choice.marked()?.length) answer(choice.marked(), event);
+    else panel.say("Choose a class first, or “None of these”.", "warn");
+  }
+
+  function drawHeading({ state, of }) {
+    const asks = about.multilabel && state === "label" ? "Choose all that fit" : about.named && CLASS_HEADINGS[state];
+    const text = asks || HEADINGS[state];
+    if (heading.textContent !== text + (of?.name ?? "")) {
+      heading.replaceChildren(text, of ? h("span.class-name", { style: `--class: ${of.colour}` }, of.name) : "");
+    }
+    meaning.hidden = !of;
+    setText(meaning, of?.about ?? "");
+  }
 
   function answer(value, event, then) {
     if (!view.task || !panel.isMeant(event, shownAt, isWriting() ? desk.box : item)) return;
@@ -58,6 +78,7 @@ export function questionTab(panel) {
     item.replaceChildren(...itemNodes(view.item));
     card.scrollTop = 0;
     if (isWriting()) desk.show(view);
+    choice.show(null, view.hint);
     marks.show(view);
     reason.show(view);
     shownAt = performance.now();
@@ -67,14 +88,16 @@ export function questionTab(panel) {
     const before = view;
     view = next;
     const { state, check } = view;
-    setText(heading, HEADINGS[state]);
+    drawHeading(view);
+    if (view.ticket !== before.ticket) advice.review();
     setText(facts, view.place ?? "");
     progress.hidden = !check;
     if (check) Object.assign(progress, { max: check.total, value: check.done });
     if (before.check && !check && view.ticket > before.ticket && !view.undid) result.show();
     else if (check) result.hide();
-    desk.node.hidden = save.hidden = !isWriting();
-    for (const choice of choices) choice.hidden = state !== "label";
+    desk.node.hidden = !isWriting();
+    save.hidden = !isWriting() && !(about.multilabel && state === "label");
+    for (const part of [choice.grid, choice.filter, ...choice.buttons]) if (part) part.hidden = state !== "label";
     skip.hidden = !view.task;
     showKey(skip, isWriting() ? "Esc s" : "s");
     retry.hidden = state !== "error";
@@ -84,29 +107,33 @@ export function questionTab(panel) {
     showQuestion();
     if (node.hidden || !panel.hasFocus()) return;
     focus();
-    if (isWriting() && before.state === "label") panel.keys.keepOut([...about.choices.map(({ key }) => key), "s", "u"]);
+    if (isWriting() && before.state === "label") panel.keys.keepOut([...Object.keys(choice.keys), "s", "u"]);
     else if (state !== before.state) panel.keys.beWary();
   }
 
   const focus = () => (isWriting() ? desk.box : panel.root).focus({ preventScroll: true });
   const scroll = (pixels) => card.scrollBy(0, pixels);
   const page = () => card.clientHeight - LINE;
-  const answerKeys = Object.fromEntries(about.choices.map(({ key, value }) => [key, (event) => answer(value, event)]));
+  const isLabelling = () => view.state === "label";
+  // A digit that only marks a class stores nothing, so it need not wait to be told from typing.
+  const { n, ...marking } = choice.keys;
   return {
     node,
     draw,
     focus,
     open: () => (shownAt = performance.now()),
-    box: () => isWriting() && desk.box,
-    commands: () => ({ ...(view.state === "label" && answerKeys), s: (event) => answer(null, event) }),
-    moves: {
-      Enter: focus,
+    box: () => (isWriting() ? desk.box : isLabelling() && choice.filter),
+    begins: (letter) => isLabelling() && choice.begins(letter),
+    commands: () => ({ ...(isLabelling() && (about.multilabel ? { n } : choice.keys)), s: (event) => answer(null, event) }),
+    moves: () => ({
+      ...(about.multilabel && isLabelling() && marking),
+      Enter: (event) => (about.multilabel && isLabelling() ? saveMarked(event) : focus()),
       ArrowDown: () => scroll(LINE),
       ArrowUp: () => scroll(-LINE),
       PageDown: () => scroll(page()),
       PageUp: () => scroll(-page()),
       " ": (event) => scroll(event.shiftKey ? -page() : page()),
-    },
+    }),
     hints: () =>
       isWriting()
         ? { "Shift+Enter": "new line", Esc: "leave the box" }
@@ -147,6 +174,15 @@ function keyWords(panel, item) {
     find({ row }, (weights) => task === panel.view().task && input.checked && markKeyWords(item, weights));
   }
   return { node, show };
+}
+
+/** Under the goal of finding every positive, the advice to stop comes to the person. */
+function adviceToStop(panel) {
+  const find = latestOnly(panel, "reached");
+  const text = h("p", { role: "status" });
+  const node = h("div.result.reached", { hidden: "" }, text, button("link", "Download", "", () => panel.open("Session")));
+  const show = (reason) => ((node.hidden = !reason), setText(text, reason ?? ""));
+  return { node, review: debounced(() => panel.about.finding && find({}, show), ADVICE_AFTER) };
 }
 
 /** The result stands above the next question, so that someone at full speed is not stopped and does not miss it. */

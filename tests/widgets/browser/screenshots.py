@@ -45,6 +45,21 @@ def checked(path=None, texts="short"):
         session.tell(task, crowd(task))
     return session
 
+def sorting(tasks, checks=0, **settings):
+    session = nm.Session(nm.demo.tickets(), None, **{"target": nm.demo.CLASSES} | settings)
+    answer = lambda task: nm.SKIP if task.row is None else nm.demo.ticket_classes()[task.row]
+    session.run(answer, tasks=tasks, progress=False)
+    if checks:
+        session.audit(checks)
+        session.run(answer, tasks=checks, progress=False)
+    return session
+
+def team():
+    session = demo(40, by="one", team=["one", "two"], assistant=nm.Assistant(nm.demo.crowd(error_rate=0.01), limit=200))
+    for row in session.labels()["row"].dropna()[:30]:
+        session.vote(row, known.truth[row] != (row % 6 == 0), by="two")
+    return session
+
 def grid(*widgets):
     layout = ipywidgets.Layout(grid_template_columns="repeat(3, minmax(0, 1fr))", grid_gap="12px")
     return ipywidgets.GridBox(widgets, layout=layout)
@@ -72,6 +87,14 @@ grid(
     closed,
 )
 """
+JOBS = {
+    "classes": "nm.Workbench(sorting(150, checks=100))",
+    "classes-writing": "nm.Workbench(sorting(0, policy=GL()))",
+    "multilabel": "nm.Workbench(sorting(40, multilabel=True))",
+    "many": "nm.Workbench(sorting(30, target=nm.demo.CLASSES | {f'card_problem_{n}': 'a card' for n in range(16)}))",
+    "team": "nm.Workbench(team())",
+    "finding": "nm.Workbench(demo(560, texts='long', goal=nm.FindAll(recall=0.8), budget=None))",
+}
 DASHBOARDS = """
 tested = {"test": (known.test, known.test_truth), "labels": dict(enumerate(known.truth[:60]))}
 lsa = LSA(experience=demo(30, policy=LSA(), **tested).experience())
@@ -139,6 +162,21 @@ def tabs_and_tasks(lab, folder, *chosen):
             save_sheet([picture(lab) for _ in tour(lab, texts)], 2 if width > 700 else 4, folder / f"{name}.png")
 
 
+def jobs(lab, folder):
+    """Each kind of session, on its Label tab and on the tab that it changes most."""
+    for (name, code), (theme, width) in product(JOBS.items(), (("light", LAPTOP[0]), ("dark", 700))):
+        set_theme(lab, theme)
+        lab.resize(width, LAPTOP[1])
+        lab.show(code) if theme == "light" else lab.panel.locator("h2").click()
+        lab.tab("Label")
+        lab.type("card 1" * (name == "many" and theme == "dark"))
+        pictures = [picture(lab)]
+        lab.tab({"team": "Conflicts", "classes": "Quality", "finding": "Session"}.get(name, "Answers"))
+        if lab.lines.count():
+            lab.press("Enter")
+        save_sheet([*pictures, picture(lab)], 1 if width > 700 else 2, folder / f"{theme}-{name}.png")
+
+
 def the_rest(lab, folder):
     output = lab.page.locator(".jp-OutputArea-output").last
     for theme in ("light", "dark"):
@@ -166,7 +204,9 @@ def main(folder=None, *chosen):
             expect(lab.item.locator("mark").first).to_be_visible()
             picture(lab, lab.page.locator(".nbmetaal-workbench")).save("docs/images/workbench.png", optimize=True)
             return
-        if chosen != ("rest",):
+        if "jobs" in chosen or not chosen:
+            jobs(lab, Path(folder))
+        if set(chosen) - {"rest", "jobs"} or not chosen:
             tabs_and_tasks(lab, Path(folder), *chosen)
         if "rest" in chosen or not chosen:
             the_rest(lab, Path(folder))
