@@ -13,6 +13,7 @@ from nbmetaal.experiments.verdicts import Claim, Claims, Mean, judge, lead, lead
 F1_MARGIN, ACCURACY_MARGIN = 2, 1
 MEMBERS = ["Uncertainty", "Representative", "Quire", "Random"]
 CHART = "A chart only"
+ROUNDING = 1e-6  # of the six digits that a table keeps
 
 
 def _ahead(table: pd.DataFrame, policy: str, rival: str, score: str = "f1_auc", **where: object) -> Mean:
@@ -76,8 +77,8 @@ def predicted_positives(table: pd.DataFrame) -> Claims:
     )
 
 
-def mbcb(table: pd.DataFrame) -> Claims:
-    """Figure 3, from the tables figure3 and figure3-extra together."""
+def mbcb(table: pd.DataFrame, switching: pd.DataFrame | None = None) -> Claims:
+    """Figure 3, from the tables figure3 and figure3-extra together, and from figure3-switch."""
     paper, authors = (table[table["skew"].isin(skews)] for skews in (SKEWS, AUTHORS_SKEWS))
     rivals, code = list(RIVALS)[1:], "MB-CB as in the authors' code"
     # Robustness: each policy's worst skew, as a share of what the best policy scores there.
@@ -99,10 +100,12 @@ def mbcb(table: pd.DataFrame) -> Claims:
     gains = {name: _ahead(part, "MB-CB", "GL-Hybrid") for name, part in headline.items()}
     active = at(("Label-Active", "GL", 1), ("GL", "Label-Active", 999))
     robin = at(("Round-Robin", "GL", 1), ("Label-Active", "Round-Robin", 1), ("Round-Robin", "Label-Active", 999))
+    never = f"{code}. GL-Hybrid never switches, so this is a lead over GL"
     robust = "Read as: its worst skew, in % of the best policy's score there, is the least bad"
     return Claims(
         [
-            judge("MB-CB leads GL-Hybrid by 14.3 points or more", "14.3", gains, code, bar=14.3),
+            judge("MB-CB leads GL-Hybrid by 14.3 points or more", "14.3", gains, never, bar=14.3),
+            *([] if switching is None else [_over_best_switch(paper, switching)]),
             judge("MB-CB is the most robust policy", CHART, over_rivals(worst), robust),
             judge("MB-CB is the best on average", "Not claimed", over_rivals(paper), code),
             judge("Label-Active is good at low skew and fails at the highest", CHART, active, "None known"),
@@ -112,6 +115,14 @@ def mbcb(table: pd.DataFrame) -> Claims:
             alike("Algorithm 1 as printed is MB-CB", "Algorithm 1", "MB-CB", "Implied", "Division by zero mended"),
         ]
     )
+
+
+def _over_best_switch(paper: pd.DataFrame, switching: pd.DataFrame) -> Claim:
+    best = switching.groupby("policy")["f1_auc"].mean().idxmax()
+    same_cells = paper.merge(switching[["seed", "topic"]].drop_duplicates())
+    gain = {"": _ahead(pd.concat([same_cells, switching]), "MB-CB", best)}
+    chosen = f"The best of {switching['policy'].nunique()} thresholds, in hindsight; one topic a seed"
+    return judge("So it does when GL-Hybrid switches", "Not claimed", gain, chosen, bar=14.3)
 
 
 def with_best_member(table: pd.DataFrame) -> pd.DataFrame:
@@ -139,6 +150,28 @@ def blending(table: pd.DataFrame) -> Claims:
             beats("Fixed blend", "Not claimed"),
             beats("Random", "Not claimed"),
             never_behind("ALBL matches or beats COMB on every table", "COMB", recalled),
+        ]
+    )
+
+
+def with_auto(blenders: pd.DataFrame, auto: pd.DataFrame, svm: pd.DataFrame) -> Claims:
+    """From the tables blending, blending-auto and blending-svm."""
+    score, tables = "mean_accuracy", pd.concat([blenders, auto])
+    libact = "As in libact's example: a linear SVM, 10 first labels, and curves over the whole pool, on two tables"
+
+    def over(table: pd.DataFrame, policy: str, *rivals: str) -> dict[str, Mean]:
+        return {f"over {rival}": lead(table, score, policy, rival) for rival in rivals}
+
+    def matches(statement: str, published: str, parts: dict[str, Mean], difference: str) -> Claim:
+        return judge(f"{statement} (within {ACCURACY_MARGIN})", published, parts, difference, bar=-ACCURACY_MARGIN)
+
+    return Claims(
+        [
+            matches("With an SVM, ALBL matches or beats COMB", CHART, over(svm, "ALBL", "COMB"), libact),
+            matches("There Auto matches or beats both", "Ours", over(svm, "Auto", "ALBL", "COMB"), "As above"),
+            matches(
+                "Auto matches or beats the blenders", "Ours", over(tables, "Auto", "ALBL", "COMB", "LSA"), "Eight tables"
+            ),
         ]
     )
 
@@ -186,9 +219,9 @@ def defaults(headlines: pd.DataFrame, natural: pd.DataFrame, ablation: pd.DataFr
 def coverage(estimates: pd.DataFrame) -> pd.DataFrame:
     """For each measure, how often `estimate()` gave an interval, how often that held the truth, and its width."""
     given = estimates.dropna(subset="value")
-    covered = given["actual"].between(given["low"], given["high"])
+    covered = given["actual"].between(given["low"] - ROUNDING, given["high"] + ROUNDING)
     columns = {
-        "runs": estimates.groupby("measure").size(),
+        "estimates": estimates.groupby("measure").size(),
         "with an interval": given.groupby("measure").size(),
         "covered (%)": 100 * covered.groupby(given["measure"]).mean(),
         "median width": (given["high"] - given["low"]).groupby(given["measure"]).median(),

@@ -18,6 +18,7 @@ _PLACES = {"MB-CB": 0, "GL-Hybrid": 1, "GL": 2, "Round-Robin": 3, "Label-Active"
 _PLACES |= {"Gen+Modify": 1, "Gen+Rand": 2, "Label-Random": 3, "ALBL": 6}
 AXES = {
     "accuracy": "Test accuracy",
+    "answers": "Answers",
     "earlier_tasks": "Earlier tasks",
     "f1": "F1",
     "f1_auc": "F1 AUC",

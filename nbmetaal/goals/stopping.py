@@ -11,7 +11,7 @@ from nbmetaal.learners.scores import confusion_scores
 
 RECENT_SHARE = 0.2
 LEAST_RECENT = 30
-# The rule of `has_settled`. These were chosen on simulated runs; docs/quality.md has its record on others.
+# The rule of `has_settled`. These were chosen on simulated runs; docs/results.md has its record on others.
 LEAST_ANSWERS = 150
 MOST_DRIFT_AN_ANSWER = 0.025 / 100
 MOST_PROMISE = 0.025

@@ -65,7 +65,9 @@ class Lists:
         rows = np.flatnonzero(likely)
         chances = (models.probabilities(session.pool)[rows] * flags[rows]).max(axis=1, initial=0)
         best = rows[np.argsort(-chances, kind="stable")[:count]].tolist()
-        guesses = [f"the model: {label_name(guess)}" * classes.named for guess in answers_of(classes, flags[best])]
+        guesses = [
+            f"the model: {label_name(guess)}" * classes.named for guess in answers_of(classes, flags[best]).tolist()
+        ]
         says = f"{'has a class for' if classes.named else 'says yes to'} {counted(len(rows), 'row')}"
         return {
             "total": len(rows),

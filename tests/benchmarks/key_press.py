@@ -1,8 +1,8 @@
-"""Key press to next item, painted, in real JupyterLab: a workbench with the defaults on the NADS headlines.
+"""Key press to next item, painted, in real JupyterLab, for a workbench with the defaults.
 
-    python -m tests.benchmarks.key_press [ANSWERS]
+    python -m tests.benchmarks.key_press [ANSWERS [CASE ...]]
 
-It answers every 0.6 s, from the first question and again after 5,000 answers. The peer is a widget that only
+It answers every 0.6 s, from the first question and again after many answers. The peer is a widget that only
 echoes the key through the kernel: no notebook tool can be quicker than that.
 """
 
@@ -13,10 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from nbmetaal.experiments import load_nads, load_nads_generate
 from tests.widgets.browser.jupyter import Notebook, Server, browser
 
-PACE, LATER, TOPIC = 0.6, 5000, "health"
+PACE = 0.6
 ECHO = """
 import anywidget, traitlets
 class Echo(anywidget.AnyWidget):
@@ -31,11 +30,37 @@ echo = Echo()
 echo.on_msg(lambda *_: setattr(echo, "count", echo.count + 1))
 echo
 """
-WORKBENCH = f"""
-import nbmetaal as nm
-table = nm.experiments.load_nads()
-crowd = nm.experiments.Crowd(table["topic"] == {TOPIC!r}, nm.experiments.load_nads_generate({TOPIC!r}))
-session = nm.Session(table, "nads.nbmetaal", text="title", target="{TOPIC} news")
+SETUP = f"""
+import resource, sys, numpy as np, nbmetaal as nm
+sys.path.insert(0, {str(Path(__file__).parents[2])!r})
+from tests.benchmarks.scale import headlines
+written, terms = nm.experiments.load_nads_generate("health"), {{"target": "health news"}}
+"""
+# Each gives `data`, each row's `truth` and the session's `terms`, and is measured again after so many answers.
+CASES = {
+    "million": ("data, truth = headlines(1_000_000)", 3000),
+    "classes": (
+        """
+data, _ = headlines(400_000)
+names = "apple ebola oil bank film cancer dog google music china tax game car drug mars jobs gold tv space art".split()
+truth = np.array([next((name for name in names if name in text.lower().split()), "none") for text in data], object)
+terms = {"target": names, "prices": nm.Prices(generate=None, negate=None)}
+""",
+        600,
+    ),
+    "abstracts": (  # synthetic: each is a headline and twenty more from near it in the table
+        """
+titles, truth = headlines(400_000)
+data, truth = [" ".join(titles[row : row + 21]) for row in range(0, 400_000, 8)], truth[::8]
+terms |= {"goal": nm.FindAll()}
+""",
+        2000,
+    ),
+}
+WORKBENCH = """
+session = nm.Session(data, "{}.nbmetaal", **terms)
+answers, texts = truth.tolist(), iter(written)
+oracle = lambda task: next(texts) if task.row is None else answers[task.row]
 nm.Workbench(session)
 """
 # The event's time stamp comes from before the page's queue, so a redraw that holds up a key is counted.
@@ -74,37 +99,43 @@ def measure(lab, name, count, next_key, floor=None):
     return high
 
 
-def main(count=150):
-    truth, written = (load_nads()["topic"] == TOPIC).to_numpy(), iter(load_nads_generate(TOPIC))
+def next_key(lab):
+    """Whatever has to be typed first is typed here."""
+    answer = lab.python("oracle(session.ask())")
+    if answer in (True, False, "none"):
+        return "y" if answer is True else "n"
+    if lab.panel.get_attribute("data-state") == "label":
+        lab.panel.get_by_label("Type to find a class").first.focus()
+    lab.page.keyboard.insert_text(answer)
+    return "Enter"
 
-    def next_key():
-        state, facts = lab.panel.evaluate("panel => [panel.dataset.state, panel.querySelector('.nbm-facts').innerText]")
-        if state == "label":
-            return "y" if truth[int(facts.split()[1])] else "n"
-        lab.page.keyboard.insert_text(next(written))
-        return "Enter"
 
+def measure_case(lab, case, count, floor):
+    source, later = CASES[case]
+    lab.restart_kernel()
+    lab.show(SETUP + source + WORKBENCH.format(case))
+    lab.figure.locator(".main-svg").first.wait_for()
+    lab.panel.evaluate(STOPWATCH)
+    measure(lab, f"{case}, at first", count, lambda: next_key(lab), floor)
+    for answers in range(200, later + 1, 200):
+        lab.python(first=f"session.run(oracle, tasks=max(0, {answers} - len(session.labels())), progress=False)")
+    # Stop so that the end of a round, with its fit, falls among the measured answers.
+    lab.python(first=f"session.run(oracle, tasks=max(0, len(session.tasks()) - {count // 2}), progress=False)")
+    lab.panel.locator(".nbm-tally", has_text=f"{lab.python('len(session.labels())'):,} answers").wait_for()
+    lab.page.wait_for_timeout(2000)
+    measure(lab, f"{case}, after {later:,}", count, lambda: next_key(lab), floor)
+    print(f"{'':<22} peak memory {lab.python('resource.getrusage(resource.RUSAGE_SELF).ru_maxrss') / 1e6:.2f} GB")
+
+
+def main(count=100, *cases):
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server, browser() as chromium:
         lab = Notebook(server, chromium, "benchmark.ipynb")
         lab.show(ECHO)
         lab.panel.evaluate(STOPWATCH)
-        floor = measure(lab, "Echo", count // 4, lambda: "y")
-
-        lab.received.clear()
-        lab.show(WORKBENCH)
-        lab.figure.get_by_text("Cost per positive").wait_for()
-        print(f"Sent at first: {sum(lab.received) / 1e6:.1f} MB")
-        lab.panel.evaluate(STOPWATCH)
-        measure(lab, "From the start", count, next_key, floor)
-
-        for answers in range(500, LATER + 1, 500):
-            lab.python(first=f"session.run(crowd, tasks={answers} - len(session.labels()), progress=False)")
-        # Stop so that the end of a round, with its fit, falls among the measured answers.
-        lab.python(first=f"session.run(crowd, tasks=max(0, len(session.tasks()) - {count // 2}), progress=False)")
-        lab.panel.locator(".nbm-tally", has_text=f"{lab.python('len(session.labels())'):,} answers").wait_for()
-        lab.page.wait_for_timeout(2000)
-        measure(lab, f"After {LATER:,} answers", count, next_key, floor)
+        floor = measure(lab, "Echo", int(count) // 4, lambda: "y")
+        for case in cases or CASES:
+            measure_case(lab, case, int(count), floor)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

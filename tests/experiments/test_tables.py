@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from nbmetaal.experiments import experiment, load_results, run_experiment
-from nbmetaal.experiments.auto_grids import TOLERANCE
 from nbmetaal.experiments.download import NADS_FILE, data_folder
 from nbmetaal.experiments.grids import CATALOG
 from nbmetaal.experiments.results import COMMITTED
@@ -41,16 +40,17 @@ def test_rerun_cells_match_the_table(name, tmp_path):
     if changed == {NADS_FILE}:
         pytest.skip("The table was made from another copy of NADS, which splits differently")
     assert not changed
-    columns, tolerance = list(rerun.table), planned.tolerance
     libraries = ("numpy", "scipy", "scikit-learn")
-    if "f1_auc" in columns and any(rerun.record["versions"][n] != committed.record["versions"][n] for n in libraries):
-        # Another solver's last digits ask other rows, so only the area under the whole curve can be expected to agree.
-        columns, tolerance = ["f1_auc"], TOLERANCE
-    pd.testing.assert_frame_equal(
-        rerun.table[columns],
-        pd.DataFrame(cells).merge(committed.table)[columns],
-        check_dtype=False,
-        rtol=1e-4,
-        atol=tolerance,
-        obj=f"{name} (made with {committed.record['versions']}; remake it with `nbmetaal reproduce {name}`)",
-    )
+    moved = any(rerun.record["versions"][name] != committed.record["versions"][name] for name in libraries)
+    wanted = pd.DataFrame(cells).merge(committed.table)
+    for column in rerun.table:
+        # Another solver's last digits ask other rows. A run then agrees only as runs of its kind do.
+        spread = committed.table[column].std() if moved and wanted[column].dtype.kind in "if" else 0
+        pd.testing.assert_series_equal(
+            rerun.table[column],
+            wanted[column],
+            check_dtype=False,
+            rtol=1e-4,
+            atol=max(planned.tolerance, spread / 4),
+            obj=f"{column} of {name} (made with {committed.record['versions']}; run `nbmetaal reproduce {name}`)",
+        )

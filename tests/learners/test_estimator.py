@@ -18,6 +18,7 @@ NUMBERS, HIGH = blobs(200)
 FRAME = pd.DataFrame(NUMBERS * [1, 10, 100, 1000], columns=list("abcd"))
 CANNOT_APPLY = {
     "check_classifiers_train": "predict cuts at the threshold of best F1, and not at the likelier class",
+    "check_dtype_object": "an array of objects is a mixed table, whose bad cell is named in a ValueError",
 }
 
 

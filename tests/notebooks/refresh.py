@@ -57,7 +57,7 @@ def still(output, element):
 
 
 def main(numbers):
-    paths = [path for path in sorted(NOTEBOOKS.glob("*.ipynb")) if not numbers or path.name[0] in numbers]
+    paths = [path for path in sorted(NOTEBOOKS.glob("*.ipynb")) if not numbers or path.name.split("-")[0] in numbers]
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server, browser() as chromium:
         for path in paths:
             nbformat.write(refreshed(server, chromium, path), path)

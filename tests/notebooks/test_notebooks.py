@@ -49,7 +49,7 @@ def origins(notebook):
 
 
 def test_the_series_is_whole():
-    assert [path.name[0] for path in NOTEBOOKS] == list("12345678")
+    assert sorted(int(path.name.split("-")[0]) for path in NOTEBOOKS) == list(range(1, 12))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

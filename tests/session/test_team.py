@@ -44,11 +44,17 @@ def test_members_get_different_rows_and_a_shared_part(path, one_file, overlap):
         assert not overlap or 0 < TRUTH[[TEXTS.index(text) for text in shared]].mean() < 1
 
 
-def test_the_parts_depend_on_no_order_and_no_seed():
-    one = member("one", team=["one", "two"], overlap=0.2)
-    two = member("two", data=TEXTS[::-1], team=["two", "one"], overlap=0.2, seed=7)
-    drive(one, ORACLE, 47), drive(two, oracle_for(TRUTH[::-1]), 47)
+def test_the_parts_depend_on_no_seed_and_no_order_of_the_names():
+    one, two = member("one", team=["one", "two"], overlap=0.2), member("two", team=["two", "one"], overlap=0.2, seed=7)
+    drive(one, ORACLE, 47), drive(two, ORACLE, 47)
     assert len(rows_of(one, "one") & rows_of(two, "two")) in (9, 10)
+
+
+def test_a_table_in_another_order_has_the_same_parts():
+    one = member("one", team=["one", "two"], overlap=0)
+    two = member("two", data=TEXTS[::-1], team=["one", "two"], overlap=0)
+    drive(one, ORACLE), drive(two, oracle_for(TRUTH[::-1]))
+    assert sorted([*rows_of(one, "one"), *rows_of(two, "two")]) == sorted(TEXTS)
 
 
 def test_a_team_labels_every_row_between_them_and_finishes(path):

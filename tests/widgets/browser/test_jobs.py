@@ -52,7 +52,7 @@ def test_sort_tickets_check_them_and_ship_the_model(lab, show, tmp_path):
         expect(lab.panel.locator("[data-likely]")).to_have_count(0)
         lab.press(KEYS[truth[lab.python("session.ask().row")]])
     expect(lab.panel).to_contain_text("on average over the classes")
-    expect(fees.nth(2)).to_contain_text("%")
+    expect(lab.figure.locator("table").first).to_contain_text("%")
 
     lab.tab("Session")
     model = nm.load_model(download(lab, "Download model", tmp_path))
