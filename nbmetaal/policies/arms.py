@@ -14,12 +14,15 @@ from nbmetaal.core.rounds import Round
 from nbmetaal.core.state import State
 from nbmetaal.learners import Trainer
 from nbmetaal.learners.blocks import unit_rows
+from nbmetaal.learners.phrases import STEM
+from nbmetaal.learners.vocabulary import words
 from nbmetaal.primitives import LabelActive, Primitive
 from nbmetaal.stored import name_of
 
 MATCHES = 20_000  # the best matches of a description that are kept; nobody reads further
 ZIPF = 1.2  # a match is drawn by its rank to minus this power, since the very best tend to repeat each other
-CANDIDATES = 1000  # the rows nearest the cut, among which variety is sought
+TELLING, SENTENCE = 4, 3  # the letters of a word that tells, and how many such words say more than their topic
+CANDIDATES = 1000  # the rows nearest the cut, or the description, that get a closer look
 COMPARED = 2000  # the latest answers that a candidate is compared with
 BAND = 1.0  # in log-odds from the cut: the rows that the model is really unsure of
 TWIN = 1.001  # just above the greatest likeness, so that merit still orders the twins of answered rows
@@ -99,8 +102,20 @@ def _matches(trainer: Trainer, former: str) -> Ints:
     if trainer not in _MATCHES:
         likeness = likeness_of(trainer, former) if trainer.leads is None else trainer.leads
         order = np.empty(0, dtype=int) if likeness is None else np.argsort(-likeness, kind="stable")
-        _MATCHES[trainer] = order[trainer.pool.askable[order]][:MATCHES]
+        order = order[trainer.pool.askable[order]][:MATCHES]
+        _MATCHES[trainer] = _literal_first(order, trainer) if trainer.leads is None and not former else order
     return _MATCHES[trainer]
+
+
+def _literal_first(matches: Ints, trainer: Trainer) -> Ints:
+    """Word vectors blur a sentence into its topic. So matches that hold all of its telling words go first."""
+    stems = {word[:STEM] for word in words(trainer.target) if len(word) >= TELLING}
+    if len(stems) < SENTENCE:
+        return matches
+    held = [stems & {word[:STEM] for word in words(trainer.pool.text(row))} for row in matches[:CANDIDATES].tolist()]
+    in_use = set().union(*held)
+    literal = [place for place, own in enumerate(held) if len(own) == len(in_use) >= SENTENCE]
+    return np.concatenate([matches[literal], np.delete(matches, literal)])
 
 
 def _varied(state: State, vectors: Floats, rows: Ints, merit: Floats, count: int) -> Ints:

@@ -17,7 +17,7 @@ export function answersTab(panel) {
 }
 
 export function conflictsTab(panel) {
-  const tab = listTab(panel, { lookup: "conflicts", hint: "Filter by words", title: "Conflicts", command: "settle" });
+  const tab = listTab(panel, { lookup: "conflicts", hint: "Filter the conflicts", title: "Conflicts", command: "settle" });
   return { ...tab, isOffered: (view) => view.shared };
 }
 

@@ -180,7 +180,7 @@ function keyWords(panel, item) {
 function adviceToStop(panel) {
   const find = latestOnly(panel, "reached");
   const text = h("p", { role: "status" });
-  const node = h("div.result.reached", { hidden: "" }, text, button("link", "Download", "", () => panel.open("Session")));
+  const node = h("div.reached", { hidden: "" }, text, button("link", "Download", "", () => panel.open("Session")));
   const show = (reason) => ((node.hidden = !reason), setText(text, reason ?? ""));
   return { node, review: debounced(() => panel.about.finding && find({}, show), ADVICE_AFTER) };
 }
