@@ -97,7 +97,7 @@ def main():
             means = pd.DataFrame({review: pd.DataFrame(runs).mean() for review, runs in reviews.items()}).T
             groups = {"tuned on": means.loc[TUNED_ON], "held out": means.drop(TUNED_ON), "all": means}
             summary = pd.DataFrame({name: group.mean() for name, group in groups.items()}).T
-            print(f"\n{tool}\n{pd.concat([means, summary]).round(1)}")
+            print(f"\n{tool}\n{pd.concat([means, summary]).round(1).to_string()}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ KEYS = [*"yyynnnsur/f", "ArrowLeft", "ArrowRight", "ArrowDown", "ArrowDown", "Ar
 IN_VIEW = """panel => [...panel.querySelectorAll(".nbmetaal-item, .nbm-content")].flatMap(node => {
     let {top, bottom} = node.getBoundingClientRect();
     for (let outer = node.parentElement; outer; outer = outer.popover ? null : outer.parentElement) {
-        if (getComputedStyle(outer).overflowY === "visible") continue;
+        if (getComputedStyle(outer).overflowY === "visible" || outer.matches("body, html")) continue;
         const box = outer.getBoundingClientRect();
         [top, bottom] = [Math.max(top, box.top), Math.min(bottom, box.bottom)];
     }
