@@ -88,7 +88,12 @@ ABLATIONS = {
     "No assumed negatives": (Auto(), Default(assumed=0)),
     "No threshold": (Auto(), _EvenThreshold()),
 }
-SET_UPS = RIVALS | ABLATIONS | {"Sentence-transformer": (Auto(), Default(MINILM))}
+SET_UPS = {
+    **RIVALS,
+    **ABLATIONS,
+    "Label-Active": (policies.LabelActive(), BagOfWords()),
+    "Sentence-transformer": (Auto(), Default(MINILM)),
+}
 
 # Neighbouring cells differ only in their policy.
 _headlines = lru_cache(maxsize=1)(nads_problem)
@@ -139,12 +144,12 @@ TOLERANCE = 3  # points: another processor rounds single precision differently, 
 _CHEAP: dict[str, Any] = {"seed": [0], "topic": ["health"], "skew": [9]}
 HEADLINES = Experiment(
     "auto",
-    "The defaults on the paper's protocol; figure3 has their rivals",
-    grid(seed=SEEDS, topic=TARGETS, skew=SKEWS, policy=["Defaults"]),
+    "The defaults against MB-CB and uncertainty sampling, on the paper's protocol",
+    grid(seed=SEEDS, topic=TARGETS, skew=SKEWS, policy=[*RIVALS, "Label-Active"]),
     on_headlines,
     {"budget": 100},
     DATA,
-    check=grid(**_CHEAP, policy=["Defaults"]),
+    check=grid(**_CHEAP, policy=["Defaults", "MB-CB"]),
     tolerance=TOLERANCE,
 )
 ABLATION = Experiment(

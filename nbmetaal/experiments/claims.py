@@ -170,7 +170,10 @@ def with_auto(blenders: pd.DataFrame, auto: pd.DataFrame, svm: pd.DataFrame) -> 
             matches("With an SVM, ALBL matches or beats COMB", CHART, over(svm, "ALBL", "COMB"), libact),
             matches("There Auto matches or beats both", "Ours", over(svm, "Auto", "ALBL", "COMB"), "As above"),
             matches(
-                "Auto matches or beats the blenders", "Ours", over(tables, "Auto", "ALBL", "COMB", "LSA"), "Eight tables"
+                "Auto matches or beats the blenders",
+                "Ours",
+                over(tables, "Auto", "ALBL", "COMB", "LSA"),
+                "Eight tables",
             ),
         ]
     )
