@@ -101,10 +101,17 @@ def _matches(trainer: Trainer, former: str) -> Ints:
     """The askable rows that are most like the target, best first."""
     if trainer not in _MATCHES:
         likeness = likeness_of(trainer, former) if trainer.leads is None else trainer.leads
-        order = np.empty(0, dtype=int) if likeness is None else np.argsort(-likeness, kind="stable")
-        order = order[trainer.pool.askable[order]][:MATCHES]
+        order = np.empty(0, dtype=int) if likeness is None else _best(likeness, np.flatnonzero(trainer.pool.askable))
         _MATCHES[trainer] = _literal_first(order, trainer) if trainer.leads is None and not former else order
     return _MATCHES[trainer]
+
+
+def _best(likeness: Floats, rows: Ints) -> Ints:
+    """Only those near the top are sorted, since a key press may be waiting."""
+    if len(rows) > MATCHES:
+        distances = -likeness[rows]
+        rows = rows[~(distances > np.partition(distances, MATCHES)[MATCHES])]
+    return rows[np.argsort(-likeness[rows], kind="stable")][:MATCHES]
 
 
 def _literal_first(matches: Ints, trainer: Trainer) -> Ints:

@@ -2,7 +2,7 @@
 
     python -m tests.notebooks.refresh [NUMBER ...]
 
-It also rewrites the claims in docs/results.md. It needs the data, Chromium and the test extra.
+It also rewrites the tables in docs/results.md. It needs the data, Chromium and the test extra.
 """
 
 import base64

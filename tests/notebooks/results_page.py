@@ -1,4 +1,4 @@
-"""docs/results.md with the claims that the committed tables give. Run this module to rewrite the page."""
+"""docs/results.md with what the committed tables give. Run this module to rewrite the page."""
 
 import re
 from pathlib import Path
@@ -6,15 +6,17 @@ from pathlib import Path
 import pandas as pd
 
 from nbmetaal.experiments import claims, load_results
+from tests.notebooks import summaries
 
 PAGE = Path(__file__).parents[2] / "docs" / "results.md"
-# A function of `claims`, then the tables that are its arguments; + joins two into one.
-SECTION = re.compile(r"(<!-- claims\.(\w+): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+# A function of `claims` or `summaries`, then the tables that are its arguments; + joins two into one.
+SECTION = re.compile(r"(<!-- (claims|summaries)\.(\w+): (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def section(match):
-    tables = [pd.concat([load_results(name).table for name in names.split("+")]) for names in match[3].split()]
-    return f"{match[1]}\n{getattr(claims, match[2])(*tables)}\n\n{match[4]}"
+    tables = [pd.concat([load_results(name).table for name in names.split("+")]) for names in match[4].split()]
+    module = {"claims": claims, "summaries": summaries}[match[2]]
+    return f"{match[1]}\n{getattr(module, match[3])(*tables)}\n\n{match[5]}"
 
 
 def current_page():

@@ -1,6 +1,6 @@
 """Pictures of the widgets in real JupyterLab.
 
-python -m tests.widgets.browser.screenshots                    # the README's docs/images/workbench.png
+python -m tests.widgets.browser.screenshots                    # the pictures in docs/images
 python -m tests.widgets.browser.screenshots FOLDER [SET ...]   # sheets of every tab and task, to look over
 """
 
@@ -70,6 +70,11 @@ while (task := session.ask()).kind != "label" or not crowd(task):
     session.tell(task, crowd(task))
 nm.Workbench(session, highlight=True)
 """
+FILM = """
+session = demo(0, "film.nbmetaal", budget=None)
+nm.Workbench(session)
+"""
+FILMED_ANSWERS, FRAME_MS, FILM_WIDTH = 22, 900, 900
 ODD_ONES = """
 digits, wine = load_digits(), load_wine(as_frame=True).data
 other = ["سُرقت بطاقتي أمس، وهناك عملية شراء بقيمة 120 دولارًا لا أعرفها.", "我的银行卡被盗了 😱"]
@@ -195,6 +200,22 @@ def the_rest(lab, folder):
         save_sheet(pictures, 1, folder / f"{theme}-race.png")
 
 
+def film(lab, path):
+    """The demo's first answers, a frame for each."""
+    lab.show(FILM)
+    frames = []
+    for _ in range(FILMED_ANSWERS):
+        if isinstance(answer := lab.python("crowd(session.ask())"), str):
+            lab.keyboard.insert_text(answer)
+        lab.page.wait_for_timeout(FRAME_MS)
+        frames.append(picture(lab, lab.page.locator(".nbmetaal-workbench")).convert("RGB"))
+        frames[-1].thumbnail((FILM_WIDTH, FILM_WIDTH))
+        lab.press({True: "y", False: "n"}.get(answer, "Enter"))
+    palette = frames[-1].quantize(256, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(path, save_all=True, append_images=rest, duration=FRAME_MS, loop=0, optimize=True)
+
+
 def main(folder=None, *chosen):
     with tempfile.TemporaryDirectory() as home, Server(Path(home)) as server, browser() as chromium:
         lab = Notebook(server, chromium, "screenshots.ipynb", size=(1300, 900), scale=1 if folder else 1.5)
@@ -203,6 +224,7 @@ def main(folder=None, *chosen):
             lab.show(README)
             expect(lab.item.locator("mark").first).to_be_visible()
             picture(lab, lab.page.locator(".nbmetaal-workbench")).save("docs/images/workbench.png", optimize=True)
+            film(lab, "docs/images/workbench.gif")
             return
         if "jobs" in chosen or not chosen:
             jobs(lab, Path(folder))
