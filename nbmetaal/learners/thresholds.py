@@ -12,10 +12,11 @@ from sklearn.model_selection import FixedThresholdClassifier
 from nbmetaal.arrays import log_odds
 from nbmetaal.learners.base import Model, Training
 from nbmetaal.learners.calibration import ERROR_RATES, LEAST_SLOPE, LEVEL, choose_cut, fit_curve
+from nbmetaal.pool import TextPool
 
 FOLDS = 3  # each costs one more fit
 LEAST_ANSWERS = 10  # fewer say less about the cut than the classifier's own does
-COMMON = 0.1  # a classifier that flags more of the pool than this has no rare class to miss
+COMMON = 0.1  # a classifier that flags more of a table of numbers than this has no rare class to miss
 SLOPE, SLOPE_DOUBT = 1.5, 0.5  # a prior for the log-odds that one standard deviation of the pool's margins adds
 
 
@@ -26,7 +27,8 @@ def with_threshold(fit: Callable[[Training], Model | None], training: Training) 
         return model
     pool, labels, margins = model.pool, training.labels[: len(rows)], log_odds(model.scores)
     mean, deviation = margins.mean(), margins.std()
-    if not deviation or model.predictions(pool).mean() > COMMON:
+    # Text can be searched and written, which may give so many positives that the classifier flags far too much.
+    if not deviation or (not isinstance(pool, TextPool) and model.predictions(pool).mean() > COMMON):
         return model
     by_class = rows[np.argsort(labels, kind="stable")]
     for held in (by_class[fold::FOLDS] for fold in range(FOLDS)):

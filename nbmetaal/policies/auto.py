@@ -43,7 +43,7 @@ LEAST_YIELD = 1e-4  # keeps the cost of an arm finite
 LAG_EVERY = 50  # the next model leaves out one answer, and one more for each so many, since a later fit takes longer
 # Writing is a way to find the table's positives, so it goes on only as far as they turn up.
 WRITING_ON_TRUST, WRITING_PER_FIND = 20, 5
-RATIO = 3  # MB-CB's assumed negatives for each written positive
+RATIO = 3  # MB-CB's assumed negatives for each positive that was written or searched for
 
 
 @dataclass(frozen=True)
@@ -94,8 +94,10 @@ class Auto(Policy, stored_as="policies.Auto"):
 
     def training(self, examples: list[Example], pool: Pool, seed: int) -> Training:
         """Every answer, and for a learner that assumes no negatives of its own, MB-CB's."""
-        written = sum(example.label for example in examples if example.key is None)
-        return Training(examples, AddRandomNeg().draw(examples, pool, seed, RATIO * written), skewed=True)
+        sought = sum(each.label for each in examples if each.written)
+        if not all(each.label for each in examples):  # until it meets a negative, a search needs no model
+            sought += sum(each.label for each in examples if each.source == SearchTarget.name)
+        return Training(examples, AddRandomNeg().draw(examples, pool, seed, RATIO * sought), skewed=True)
 
     def reward(self, state: State, chance: Any) -> Any:
         """What the goal pays for a positive to which the model gave this chance."""

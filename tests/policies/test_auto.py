@@ -178,3 +178,12 @@ def test_of_several_classes_each_gets_its_turn_also_one_that_is_absent():
     drive(session, sorter_for(answers), 30)
     assert {past.target for past in session.history.rounds} == {*CLASSES, "absent"}
     assert session.score(texts, answers)["f1"] > 0.6
+
+
+def test_another_learner_does_not_flag_most_rows_after_a_fruitful_search():
+    problem = nm.demo.problem(3000, 9)
+    terms = {"target": "a thief or a stranger took money", "learner": nm.learners.BagOfWords()}
+    session = nm.Session(problem.pool, None, policy=nm.policies.Auto([nm.policies.SearchTarget()]), **terms)
+    session.run(nm.demo.crowd(3000, 9), tasks=60, progress=False)
+    assert session.labels()["label"].mean() > 0.5
+    assert session.model().predict(problem.test.inputs).mean() < 0.25
