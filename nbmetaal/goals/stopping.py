@@ -13,7 +13,7 @@ RECENT_SHARE = 0.2
 LEAST_RECENT = 30
 # The rule of `has_settled`. These were chosen on simulated runs; docs/results.md has its record on others.
 LEAST_ANSWERS = 150
-MOST_DRIFT_AN_ANSWER = 0.025 / 100
+MOST_DRIFT, MOST_DRIFT_AN_ANSWER = 0.08, 0.025 / 100
 MOST_PROMISE = 0.025
 
 TOO_EARLY = "It is too early to say whether to stop: keep going."
@@ -59,7 +59,7 @@ def has_settled(answers: int, drift: float, positive_share: float) -> bool:
     while before it meets a new kind of positive, so the drift must be small for the answers that it took.
     And it tends to be progress rather than noise as far as recent answers are still positive.
     """
-    slow = drift <= MOST_DRIFT_AN_ANSWER * answers / 2
+    slow = drift <= min(MOST_DRIFT, MOST_DRIFT_AN_ANSWER * answers / 2)
     return answers >= LEAST_ANSWERS and slow and drift * positive_share <= MOST_PROMISE
 
 
