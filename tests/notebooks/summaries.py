@@ -75,7 +75,8 @@ def several(table):
 
 
 def redefining(table):
-    return markdown(table.groupby("change")[["f1_going_on", "f1_starting_over"]].mean())
+    names = {"f1_going_on": "Going on", "f1_starting_over": "Starting over"}
+    return markdown(table.groupby("change")[[*names]].mean().rename(columns=names).rename_axis(None))
 
 
 def assisted(table):
@@ -88,8 +89,10 @@ def team(table):
 
 
 def accuracy(table):
-    scores = table.groupby("policy", sort=False)["mean_accuracy"].mean()
-    return "; ".join(f"{name} {score:.1f}" for name, score in scores.items()) + "."
+    """Of the policies that ran on every table."""
+    whole = table[table.groupby("policy")["data"].transform("nunique") == table["data"].nunique()]
+    scores = whole.groupby("policy", sort=False)["mean_accuracy"].mean()
+    return f"The mean accuracies are: {'; '.join(f'{name} {score:.1f}' for name, score in scores.items())}."
 
 
 def rare(table):

@@ -21,7 +21,8 @@ export function chooser(about, give, { atOnce = false, onChosen } = {}) {
   });
   const hint = "Type to find a class";
   const filter = many && h("input.input.query", { type: "text", autocomplete: "off", placeholder: hint, "aria-label": hint });
-  const grid = about.named && h("div.classes", { role: "group", "aria-label": "Classes" }, ...buttons.slice(0, -1));
+  const style = `--letters: ${Math.max(...choices.slice(0, -1).map(({ name }) => name.length))}`;
+  const grid = about.named && h("div.classes", { role: "group", "aria-label": "Classes", style }, ...buttons.slice(0, -1));
 
   function choose({ value }, event) {
     const toggles = multilabel && !Array.isArray(value);
