@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -59,6 +59,10 @@ class Primitive(Stored):
             if len(requests) == count:
                 break
         return Plan(name_of(self), tuple(requests), self.reason(state)) if requests else None
+
+    def prepare(self, state: State) -> Callable[[], object]:
+        """Slow work that its next plan will need, to be done on another thread."""
+        return lambda: None
 
     def measure(self, state: State, finished: Round) -> dict[str, Any]:
         """Numbers to journal about a round of its own, for a primitive that learns."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
@@ -42,6 +44,9 @@ class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
         matches = matches[state.open[matches]]
         luck = state.rng("search").gumbel(size=len(matches)) - ZIPF * np.log1p(np.arange(len(matches)))
         return matches[np.sort(np.argsort(-luck)[:count])]
+
+    def prepare(self, state: State) -> Callable[[], object]:
+        return partial(_matches, state.trainer, state.view.former)
 
     def reason(self, state: State) -> str:
         if state.trainer.leads is not None:

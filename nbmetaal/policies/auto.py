@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -91,6 +91,10 @@ class Auto(Policy, stored_as="policies.Auto"):
 
     def turns(self, states: list[State]) -> list[State]:
         return states if len(states) == 1 else sorted(states, key=gain, reverse=True)
+
+    def prepare(self, state: State) -> Callable[[], object]:
+        works = [super().prepare(state), *(arm.prepare(state) for arm in self.all_arms)]
+        return lambda: [work() for work in works]
 
     def training(self, examples: list[Example], pool: Pool, seed: int) -> Training:
         """Every answer, and for a learner that assumes no negatives of its own, MB-CB's."""

@@ -21,10 +21,9 @@ from nbmetaal.stored import require_count
 LIKELIEST, ADDED = "Label-Likeliest", "Label-Added"
 GROWTH = 0.03  # a round, as a share of the answers so far
 ROWS_AN_ANSWER = 100_000  # a round has at least one task for so many rows, since ranking them takes time
-LAG_FROM, LAG_EVERY = (
-    3,
-    50,
-)  # in rounds of so many, the next ranking leaves out an answer; and one more for each so many
+LAG_FROM = 3  # in rounds of so many tasks the next ranking leaves out an answer, and so is made while that is given
+LAG_EVERY = 50  # and one more for each so many
+SLOW_TABLE = 20_000  # rows, from which on no round is too short for that
 FEW_ADDED = 0.05  # of the open rows
 MOST_WRITTEN = 3
 PATIENCE = 4  # an example is asked for each time that fruitless reading has cost so many times its price
@@ -53,7 +52,8 @@ class Screen(Policy, stored_as="policies.Screen"):
     def decide(self, state: State) -> Plan | None:
         if _writing_pays(state) and (plan := GeneratePositive().plan(state, 1)):
             return Plan(plan.arm, plan.requests, "None has been found yet. An example shows what to look for.")
-        size = max(int(GROWTH * len(state.examples)), 1 + len(state.pool) // ROWS_AN_ANSWER)
+        least = max(1 + len(state.pool) // ROWS_AN_ANSWER, LAG_FROM * (len(state.pool) >= SLOW_TABLE))
+        size = max(int(GROWTH * len(state.examples)), least)
         count = int(min(size, self.batch, state.affordable("label")))
         if not count or not state.allows("label"):
             return None
