@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from threadpoolctl import threadpool_info
 
 from nbmetaal.experiments.download import fetch
 from nbmetaal.experiments.grids import Experiment
@@ -64,12 +65,20 @@ def provenance(experiment: Experiment) -> dict[str, Any]:
         "function": f"{experiment.run.__module__}.{experiment.run.__qualname__}",
         "code": _digest((package_hash() + _source_of(experiment)).encode()),
         "versions": versions(),
+        "processor": processor(),
         "data": {name: _digest(fetch(name).read_bytes()) for name in experiment.data},
     }
 
 
 def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+
+
+def processor() -> str:
+    """The kind that the linear algebra is tuned for. Another rounds differently, and may then ask other rows."""
+    return " ".join(
+        sorted({platform.machine(), *(str(pool.get("architecture") or "") for pool in threadpool_info())})
+    ).strip()
 
 
 @cache

@@ -42,9 +42,10 @@ def test_rerun_cells_match_the_table(name, tmp_path):
     assert not changed
     libraries = ("numpy", "scipy", "scikit-learn")
     moved = any(rerun.record["versions"][name] != committed.record["versions"][name] for name in libraries)
+    moved |= rerun.record["processor"] != committed.record.get("processor")
     wanted = pd.DataFrame(cells).merge(committed.table)
     for column in rerun.table:
-        # Another solver's last digits ask other rows. A run then agrees only as runs of its kind do.
+        # Another solver's or processor's last digits ask other rows. A run then agrees only as runs of its kind do.
         spread = committed.table[column].std() if moved and wanted[column].dtype.kind in "if" else 0
         pd.testing.assert_series_equal(
             rerun.table[column],
