@@ -36,6 +36,7 @@ CATALOG = {
     "auto-near-misses": "nbmetaal.experiments.near_miss:AS_AN_ARM",
     "several": "nbmetaal.experiments.several_grids:SORTING",
     "redefining": "nbmetaal.experiments.several_grids:REDEFINING",
+    "reviews": "nbmetaal.experiments.review_grid:SCREENING",
     "assisted": "nbmetaal.experiments.helper_grids:ASSISTED",
     "team": "nbmetaal.experiments.helper_grids:TEAMED",
     "auto-transformer": "nbmetaal.experiments.auto_grids:TRANSFORMER",
