@@ -19,7 +19,7 @@ from nbmetaal.learners.phrases import Phrases, title_of
 from nbmetaal.learners.spaces import Space
 from nbmetaal.pool import Pool
 
-# Chosen on four of the eight reviews in docs/screening.md, and on short texts.
+# Chosen on four of the eight reviews in docs/results.md, and on short texts.
 POSITIVES = 20  # all positives together weigh so many times all negatives
 MEAN_WEIGHT = 0.12  # of an answer, against the penalty
 MEANING, TITLE_MEANING = 0.05, 0.1  # the weights of word vectors, where stems and pairs each have one
