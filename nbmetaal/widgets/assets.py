@@ -13,7 +13,7 @@ def static(name: str) -> str:
 
 def script(entry: str) -> str:
     """A module and those that it imports, unchanged, as the one text that a widget takes."""
-    return f"{static('link.js')}\nexport default await link({json.dumps(modules(entry))}, {json.dumps(entry)});"
+    return f"{static('link.js')}\nexport default linkedWhenShown({json.dumps(modules(entry))}, {json.dumps(entry)});"
 
 
 def modules(entry: str) -> dict[str, str]:

@@ -15,3 +15,10 @@ async function link(sources, entry) {
   for (const address of addresses.values()) URL.revokeObjectURL(address);
   return widget;
 }
+
+// anywidget drops all the kernel's messages to a widget whose script took over two seconds to load,
+// and a reload loads the script of every widget that the kernel still has, shown or not.
+function linkedWhenShown(sources, entry) {
+  let linked;
+  return { render: async (context) => (await (linked ??= link(sources, entry))).render(context) };
+}

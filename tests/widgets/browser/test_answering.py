@@ -107,6 +107,23 @@ def test_a_reload_keeps_the_question_the_draft_and_the_charts(lab, show):
     assert lab.python("session.labels()['text'].tolist()") == ["My card was stolen", "Half a thou"]
 
 
+def test_a_panel_answers_although_its_modules_were_slow_to_load(lab, show):
+    lab.page.evaluate(
+        """() => {
+            window.Blob = class extends Blob {
+                constructor(parts, options) {
+                    const isSlow = String(parts.at(-1)).endsWith("sourceURL=nbmetaal/keyboard.js");
+                    if (isSlow) window.Blob = Object.getPrototypeOf(new.target);
+                    super(isSlow ? ["await new Promise((done) => setTimeout(done, 2500));", ...parts] : parts, options);
+                }
+            };
+        }"""
+    )
+    show()
+    lab.press("y")
+    expect(lab.panel).to_contain_text("1 answer · 1 yes")
+
+
 def test_markup_is_shown_as_typed_everywhere(lab, show):
     show(f"target={MARKUP!r}, guidelines={MARKUP!r}", data=f"[{MARKUP!r}]", widget="nm.Workbench(session)")
     expect(lab.item).to_have_text(MARKUP)
