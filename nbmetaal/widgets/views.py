@@ -64,7 +64,7 @@ def tally(session: Session) -> Json:
         "answers": len(examples),
         "positives": sum(example.label for example in examples),
         "budget": budget,
-        "share": min(session.spent / budget, 1) if budget else 0,
+        "share": min(session.history.spent / budget, 1) if budget else 0,
         "spending": _spending(session),
         "prices": _prices(session),
         "assistant": shortened(session.assistant_status, 500),
@@ -75,20 +75,20 @@ def tally(session: Session) -> Json:
 def _spending(session: Session) -> str:
     """Without a budget, points are nothing that the person needs to think about."""
     budget, price, name = session.settings.budget, session.prices.label, unit_of(session)
-    spent = amount(session.spent, name)
+    spent = amount(session.history.spent, name)
     if name == "minutes":
         return f"{spent} minutes" if budget is None else f"{spent} of {amount(budget, name)} minutes"
     if budget is None:
         return ""
     if not price:
         return f"{spent} of {amount(budget, name)} points spent"
-    left = int(round(max(budget - session.spent, 0) / price, 6))
+    left = int(round(max(budget - session.history.spent, 0) / price, 6))
     return f"budget for {left:,} more" if left else "budget spent"
 
 
 def _prices(session: Session) -> str:
     name, prices = unit_of(session), session.prices
-    so_far = f"You have spent {amount(session.spent, name)} {name}."
+    so_far = f"You have spent {amount(session.history.spent, name)} {name}."
     if name == "minutes":
         return so_far
     tasks = {"a label": prices.label, "writing an example": prices.generate, "a near miss": prices.negate}
