@@ -28,6 +28,7 @@ DRUG_REVIEWS = {
     "Triptans": "trials of triptans for migraine",
     "UrinaryIncontinence": "trials of drugs for urinary incontinence and overactive bladder",
 }
+ALL_REVIEWS = REVIEWS | DRUG_REVIEWS
 
 
 def load_clinc() -> pd.DataFrame:
@@ -38,8 +39,8 @@ def load_clinc() -> pd.DataFrame:
 
 def load_screening(review: str) -> pd.DataFrame:
     """The papers that a review's authors screened: `title`, `abstract` and `included` (via ASReview)."""
-    if review not in REVIEWS | DRUG_REVIEWS:
-        raise ValueError(f"The review must be one of {list(REVIEWS | DRUG_REVIEWS)}; got {review!r}.")
+    if review not in ALL_REVIEWS:
+        raise ValueError(f"The review must be one of {list(ALL_REVIEWS)}; got {review!r}.")
     table = pd.read_csv(fetch(f"{review}.csv"))
     return table[["title", "abstract"]].assign(included=table["label_included"] == 1)
 

@@ -7,12 +7,10 @@ import numpy as np
 from nbmetaal.arrays import Bools, generator
 from nbmetaal.experiments.grids import SEEDS, Experiment, grid
 from nbmetaal.experiments.intents import LABELS_ONLY
-from nbmetaal.experiments.natural import DRUG_REVIEWS, REVIEWS, load_screening
+from nbmetaal.experiments.natural import ALL_REVIEWS, load_screening
 from nbmetaal.goals.find_all import FindAll
 from nbmetaal.pool import Pool, prepare
 from nbmetaal.session import Session
-
-TARGETS = REVIEWS | DRUG_REVIEWS
 
 
 def likeliest_first(pool: Pool, included: Bools, target: str, seed: int) -> Bools:
@@ -37,17 +35,17 @@ def screening(seed: int, review: str, policy: str, marks: list[int]) -> list[dic
     records = load_screening(review)
     pool = prepare(records, text=["title", "abstract"])
     included = np.isin(np.arange(len(pool)), pool.first[records["included"].to_numpy()]) & pool.askable
-    answers, total = POLICIES[policy](pool, included, TARGETS[review], seed), int(pool.askable.sum())
+    answers, total = POLICIES[policy](pool, included, ALL_REVIEWS[review], seed), int(pool.askable.sum())
     return [{"read": mark, "found": 100 * answers[: total * mark // 100].sum() / included.sum()} for mark in marks]
 
 
 SCREENING = Experiment(
     "reviews",
     "Papers found against records read in eight reviews, from the description alone",
-    grid(seed=SEEDS, review=TARGETS, policy=POLICIES),
+    grid(seed=SEEDS, review=ALL_REVIEWS, policy=POLICIES),
     screening,
     {"marks": [0, 5, 10, 20, 30, 40, 60, 80, 100]},
-    [f"{review}.csv" for review in TARGETS],
+    [f"{review}.csv" for review in ALL_REVIEWS],
     check=grid(seed=[0], review=["Estrogens"], policy=POLICIES),
     tolerance=5,  # points: another processor rounds single precision differently, and may then ask other rows
 )

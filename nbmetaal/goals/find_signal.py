@@ -18,6 +18,11 @@ LARGE_TABLE = 5000  # unread rows; of fewer, reading on is hardly longer than a 
 WORTH_A_SAMPLE = 0.8  # of the reading that is left
 
 
+def percent_down(share: float) -> str:
+    """Rounding a lower bound up would claim too much."""
+    return f"{math.floor(100 * share + 1e-9)}%"
+
+
 class FindSignal:
     """`stop` and `at_least` hold with the confidence, however often they are looked at. The rest is a guess.
 
@@ -92,7 +97,7 @@ class FindSignal:
         if not self.found:
             none = f"None of the {self.read:,} rows read so far fits."
             return f"You can stop. {none} With {sure} there is none." if self.stop else f"Keep going. {none}"
-        bound = f"with {sure} you have found at least {math.floor(100 * self.at_least + 1e-9)}% of the positives."
+        bound = f"with {sure} you have found at least {percent_down(self.at_least)} of the positives."
         return f"You can stop: {bound}" if self.stop else f"Keep going until {100 * self.recall:g}%: {bound}"
 
     def __str__(self) -> str:

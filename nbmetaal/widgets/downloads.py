@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from nbmetaal.files.writing import table_bytes
+from nbmetaal.files.writing import table_bytes, with_added
 from nbmetaal.labellers.cells import cell_of
 from nbmetaal.report.wording import Json, shortened
 from nbmetaal.session import Session
@@ -48,12 +48,7 @@ def labelled_rows(session: Session) -> pd.DataFrame:
     }
     if others and text_column is None:
         added["text"] = [None] * len(rows) + [example.text for example in others]
-    result = pd.DataFrame(lines, columns=names, dtype=object)
-    for name, values in added.items():
-        while name in {str(column).strip().casefold() for column in result.columns}:
-            name = f"nbmetaal_{name}"
-        result[name] = values
-    return result
+    return with_added(pd.DataFrame(lines, columns=names, dtype=object), added)
 
 
 def _written_by(write: Callable[[Session, Path], None], suffix: str) -> Callable[[Session], bytes]:

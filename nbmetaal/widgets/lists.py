@@ -94,14 +94,15 @@ class Lists:
             "skipped": [Slot(e.kind, e.key, None, e.text) for e in cleared] + [self._unanswered(row) for row in rows],
             "doubted": [by_row[row] for row in doubts if row in by_row],
         }
-        of_class = [example for example in examples if example.says.get(which.removeprefix("class "))]
-        records = _holding(choices.get(which, of_class), query)
+        if which not in choices:
+            choices[which] = [example for example in examples if example.says.get(which.removeprefix("class "))]
+        records = _holding(choices[which], query)
         summaries = {
             "skipped": f"{len(records):,} skipped or cleared.",
             "doubted": f"{counted(len(records), 'answer')} that a model trained on your other answers contradicts.",
         }
-        remarks: dict[int | None, str] = {row: f"the model: {percent(chance)} yes" for row, chance in doubts.items()}
-        remarks = {} if history.classes.named else remarks
+        chances = {} if history.classes.named else doubts
+        remarks: dict[int | None, str] = {row: f"the model: {percent(chance)} yes" for row, chance in chances.items()}
         return {
             "total": len(records),
             "summary": summaries.get(which, f"{counted(len(records), 'answer')}."),

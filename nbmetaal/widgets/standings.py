@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -10,10 +9,12 @@ from typing import Any
 from nbmetaal.core.money import from_units
 from nbmetaal.core.votes import Example
 from nbmetaal.goals.estimate import Interval
-from nbmetaal.goals.find_signal import FindSignal
+from nbmetaal.goals.find_signal import FindSignal, percent_down
 from nbmetaal.journal import History
 from nbmetaal.labellers.agreement import agreement_of
 from nbmetaal.labellers.consensus import last_words
+from nbmetaal.policies.sharing import SHARED
+from nbmetaal.primitives import LabelRandom
 from nbmetaal.report.wording import Json, amount, percent, shortened, unit
 from nbmetaal.widgets.choices import class_colours
 from nbmetaal.widgets.quality import MEASURES, span
@@ -61,9 +62,8 @@ def finding_headlines(history: History, signals: Sequence[FindSignal]) -> list[J
     if not signals:
         return tiles
     last = min(signals, key=lambda signal: (signal.stop, signal.at_least))
-    bound = f"{math.floor(100 * last.at_least + 1e-9)}%"
     sure = f"{'of each class, ' * (len(signals) > 1)}with {100 * last.confidence:g}% confidence"
-    tiles.append(_tile("Found at least", bound, sure))
+    tiles.append(_tile("Found at least", percent_down(last.at_least), sure))
     if last.stop:
         return [*tiles, _tile("You can stop", "✓", f"{last.unread:,} rows need no reading")]
     more = "?" if last.more_to_read is None else f"{last.more_to_read:,}"
@@ -100,7 +100,7 @@ def _confusions(history: History) -> list[list[str]]:
     for example in history.examples.values():
         if example.label and not example.written and example.round is not None:
             past = history.rounds[example.round]
-            if not (example.says.get(past.target, True) or past.again or past.arm in ("Label-Random", "Shared")):
+            if not (example.says.get(past.target, True) or past.again or past.arm in (LabelRandom.name, SHARED)):
                 pairs.update((past.target, name) for name, yes in example.says.items() if yes)
     lines = [[*pair, f"{count:,}"] for pair, count in pairs.most_common(CONFUSIONS)]
     return [["Picked for", "Answered as", "Rows"], *lines]

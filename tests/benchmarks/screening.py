@@ -17,9 +17,8 @@ import numpy as np
 import pandas as pd
 
 import nbmetaal as nm
-from nbmetaal.experiments.natural import DRUG_REVIEWS, REVIEWS, load_screening
+from nbmetaal.experiments.natural import ALL_REVIEWS, load_screening
 
-TARGETS = REVIEWS | DRUG_REVIEWS
 TUNED_ON = ["Kitchenham_2010", "ADHD", "Estrogens", "Triptans"]
 
 
@@ -71,7 +70,7 @@ def runs_of(review, tool, options):
     if tool == "ASReview":
         return [scores(finds, len(records)) for finds in peer_finds(options.peer, records, starts, options.peer_growth)]
     pool = nm.prepare(records, text=["title", "abstract"])
-    target = "" if tool == "no description" else TARGETS[review]
+    target = "" if tool == "no description" else ALL_REVIEWS[review]
     starts = [[]] * options.seeds if tool == "no known papers" else starts
     results = [screen(pool, included, target, start, seed) for seed, start in enumerate(starts)]
     return [scores(finds, len(records), stop) for finds, stop in results]
@@ -87,7 +86,7 @@ def main():
     options = parser.parse_args()
     done = json.loads(options.keep.read_text()) if options.keep and options.keep.exists() else {}
     for tool in options.tools:
-        for review in TARGETS:
+        for review in ALL_REVIEWS:
             if review not in done.setdefault(tool, {}) and (options.peer or tool != "ASReview"):
                 done[tool][review] = runs_of(review, tool, options)
                 if options.keep:
