@@ -5,6 +5,8 @@ from unittest import mock
 import numpy as np
 
 import nbmetaal as nm
+from nbmetaal.files import reading
+from nbmetaal.files.source import Source
 
 FRAUD = ["stolen", "fraud", "scam", "unauthorised", "thief", "phishing", "forged", "hacked"]
 OTHER = ["invoice", "delivery", "password", "refund", "address", "upgrade", "manual", "colour", "size", "late"]
@@ -85,3 +87,7 @@ def sorter_for(answers):
         return f"{TOPICS[task.target][0] if task.kind == 'generate' else 'invoice'} card {task.ticket}"
 
     return oracle
+
+
+def read_table(path, *options, **named):
+    return reading.read_table(Source(path, *options, **named))

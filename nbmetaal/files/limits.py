@@ -30,13 +30,9 @@ def check_texts(lengths: Iterable[int]) -> None:
             )
 
 
-def check_size(size: int) -> None:
+def check_size(size: int, packed: int = BYTES) -> None:
     if size > BYTES:
         raise ValueError(f"Its contents are larger than the limit of {BYTES / 1e9:g} GB. Pass a part of it.")
-
-
-def check_unpacked(size: int, packed: int) -> None:
-    check_size(size)
     if size > max(PACKING_FROM, PACKING * packed):
         raise ValueError(
             f"It unpacks to more than the limit of {PACKING} times its size. If that is meant, pass it as plain CSV."

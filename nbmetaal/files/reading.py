@@ -7,7 +7,6 @@ import itertools
 import json
 import zlib
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -19,14 +18,13 @@ from nbmetaal.files import limits
 from nbmetaal.files.delimited import read_delimited, read_texts
 from nbmetaal.files.layout import PART, in_parts, is_empty
 from nbmetaal.files.numerals import TYPES
-from nbmetaal.files.references import parser_of, read_references
+from nbmetaal.files.references import read_references
 from nbmetaal.files.source import Source
 from nbmetaal.files.workbook import read_workbook
 
 
-def read_table(file: Path | Source, *options: Any, **named: Any) -> pd.DataFrame:
-    """The whole table, without columns that have neither a name nor a cell. The options are those of `Source`."""
-    source = file if isinstance(file, Source) else Source(file, *options, **named)
+def read_table(source: Source) -> pd.DataFrame:
+    """The whole table, without columns that have neither a name nor a cell."""
     table = pd.concat(list(read_parts(source)) or [pd.DataFrame()], ignore_index=source.suffix != ".parquet")
     table = table.drop(columns=[n for at, n in enumerate(table) if n == f"column {at + 1}" and is_empty(table[n])])
     source.columns = list(table.columns)
@@ -43,7 +41,7 @@ def read_parts(source: Source) -> Iterator[pd.DataFrame]:
         limits.check_size(packed := source.path.stat().st_size)
         with source.open() as file:
             while isinstance(file, gzip.GzipFile) and file.read(2**24):  # measured before any of it is kept
-                limits.check_unpacked(file.tell(), packed)
+                limits.check_size(file.tell(), packed)
         if read not in (read_workbook, _read_parquet):
             source.check_text()
         for part in read(source):
@@ -60,10 +58,6 @@ def _typed(column: pd.Series) -> pd.Series:
     """Numbers get a type, in which a missing cell does not turn 7 into 7.0."""
     kind = TYPES.get(pd.api.types.infer_dtype(column))
     return column.astype(kind) if kind and column.dropna().abs().max() < 2**53 else column
-
-
-def _read_txt(source: Source) -> Iterator[pd.DataFrame]:
-    return read_references(source) if parser_of(source) else read_texts(source)
 
 
 def _read_json(source: Source) -> Iterator[pd.DataFrame]:
@@ -131,7 +125,7 @@ def _read_parquet(source: Source) -> Iterator[pd.DataFrame]:
             about = (file := pq.ParquetFile(content, buffer_size=2**20, pre_buffer=False)).metadata
             limits.check_shape(about.num_rows, about.num_columns)
             size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-            limits.check_unpacked(size, source.path.stat().st_size)
+            limits.check_size(size, source.path.stat().st_size)
             # A repeated text is stored once, so its full size shows only when the repeats are counted.
             texts = [field.name for field in file.schema_arrow if str(field.type).endswith(("string", "binary"))]
             batches = pq.ParquetFile(content, read_dictionary=texts, pre_buffer=False).iter_batches(columns=texts)
@@ -153,7 +147,7 @@ def from_arrow(data: Any) -> pd.DataFrame:
 
 READERS: dict[str, Callable[[Source], Iterator[pd.DataFrame]]] = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
-    ".txt": _read_txt,
+    ".txt": read_texts,
     **dict.fromkeys([".ris", ".nbib", ".ciw"], read_references),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], _read_json),

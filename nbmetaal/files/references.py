@@ -27,13 +27,18 @@ _WOS_NAMES = {"TI": "title", "AB": "abstract", "AU": "authors", "SO": "journal",
 _WOS_NAMES |= {"VL": "volume", "IS": "issue", "BP": "start_page", "EP": "end_page", "DE": "keywords"}
 _WOS_NAMES |= {"LA": "language", "UT": "accession_number"}
 _WOS_TYPES = {"J": "JOUR", "B": "BOOK", "S": "SER", "C": "CPAPER", "P": "PAT"}
+_DASH = "(?:[ \u00a0]{2}[-–—]|[ \u00a0]-)"  # after an RIS tag, also when pasted from a page or a word processor
 _ONE_LINE = "title", "abstract", "journal", "RIS T1", "RIS T2", "RIS N2"  # however they were folded in the file
 
 
 def parser_of(source: Source) -> Callable[[Iterator[str]], Iterable[Fields]] | None:
     """By the file's first lines, since databases give all three formats the suffix .txt."""
     top = "".join(itertools.islice(_lines(source), SAMPLE))
-    starts = {r"TY  ?- .*\n+[A-Z][A-Z0-9]  ?-": _ris, r"PMID- *\d": _pubmed, r"PT [A-Z]\n[A-Z]\w ": _web_of_science}
+    starts = {
+        rf"TY{_DASH}.*\n+[A-Z][A-Z0-9]{_DASH}": _ris,
+        r"PMID- *\d": _pubmed,
+        r"PT [A-Z]\n[A-Z]\w ": _web_of_science,
+    }
     found = next((parse for start, parse in starts.items() if re.search(f"^{start}", top, re.MULTILINE)), None)
     return found or (_pubmed if source.suffix == ".nbib" and re.search("^TI  - ", top, re.MULTILINE) else None)
 
@@ -96,7 +101,7 @@ def _closed(lines: Iterable[str], start: str) -> Iterator[str]:
 def _ris(lines: Iterator[str]) -> Iterator[Fields]:
     from rispy import RisParser
 
-    spaced = (re.sub(r"^([A-Z][A-Z0-9]) - ", r"\1  - ", line) for line in lines)  # as it is when pasted from a page
+    spaced = (re.sub(rf"^([A-Z][A-Z0-9]){_DASH}\s", r"\1  - ", line).rstrip() + "\n" for line in lines)
     for record in _tagged(spaced, RisParser):
         fields = _named(record, _RIS_NAMES, "RIS")
         fields = _fill(fields, title="RIS T1", abstract="RIS N2", authors="RIS A1", year="RIS Y1")

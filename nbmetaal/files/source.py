@@ -66,11 +66,10 @@ class Source:
         import chardet
 
         with self.open() as file:
-            is_wide = b"\0" in file.peek(4)[:4]  # as UTF-16 is, where every line tells
-            lines = list(itertools.islice((line for line in file if is_wide or not line.isascii()), 2000))
-            file.seek(0)
-            telling = [line for line in lines if is_wide or line.translate(None, _COMMON)]
-            sample = b"".join(telling or (lines and [*file.readlines(10_000), *lines]))
+            is_wide, top = b"\0" in file.peek(4)[:4], file.readlines(10_000)  # in UTF-16, every line tells
+            marked = list(itertools.islice((line for line in itertools.chain(top, file) if not line.isascii()), 2000))
+        foreign = [line for line in marked if len(line.translate(None, _COMMON)) > 1]  # one "José" proves nothing
+        sample = b"".join(top if is_wide else foreign or top + marked)
         text = sample.decode(errors="ignore")
         if len(text) - len(text.encode("ascii", "ignore")) >= len(sample) - len(text.encode()):  # more sound than bad
             sample = text.encode()

@@ -34,7 +34,7 @@ def read_workbook(source: Source) -> Iterator[pd.DataFrame]:
     try:
         if zipfile.is_zipfile(content):
             size = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
-            limits.check_unpacked(size, source.path.stat().st_size)
+            limits.check_size(size, source.path.stat().st_size)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content.getvalue()))
         shown = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
         titles = [title for title in book.sheet_names if fold(title) == fold(str(source.sheet))]

@@ -84,7 +84,7 @@ def load_model(path: str | os.PathLike[str], *, encoder: SentenceEncoder | None 
         raise FileNotFoundError(f"There is no model file at {path}. Check the name and the folder.")
     try:
         with zipfile.ZipFile(path) as archive:
-            limits.check_unpacked(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
+            limits.check_size(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
             return _read(archive, encoder)
     except ModelFileError as error:
         raise ModelFileError(f"{path.name} {error}") from None

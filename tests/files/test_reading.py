@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import nbmetaal as nm
-from nbmetaal.files.reading import read_table
+from tests.support import read_table
 
 HEADER = ["id", "text", "amount"]
 ROWS = [

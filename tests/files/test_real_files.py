@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import nbmetaal as nm
-from nbmetaal.files.reading import read_table
 from nbmetaal.files.writing import table_bytes
+from tests.support import read_table
 
 ENGLISH = [f"my card number {number} was declined again" for number in range(100)]
 
@@ -44,6 +44,10 @@ def test_one_bad_byte_spoils_only_its_own_character(save, place, bad, end):
         ("Кто-то использовал мою карту", "cp1251"),
         ("I was charged £20 twice", "cp1252"),
         ("It was £30 – not mine", "cp1252"),
+        ("Niccolò paid", "cp1252"),
+        ("à la carte", "cp1252"),
+        ("3 × 5 payments", "cp1252"),
+        ("I paid ¥500", "cp1252"),
         ("Gebühr für die Überweisung", "cp1252"),
         ("Zgubiłem kartę", "utf-16-le"),
     ],

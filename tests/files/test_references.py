@@ -59,6 +59,13 @@ def test_each_record_is_a_row_of_title_and_abstract(tmp_path, name, content, win
     assert nm.prepare(saved(tmp_path, name, content)).inputs.tolist() == TEXTS
 
 
+@pytest.mark.parametrize("name", ["a.ris", "a.txt"])
+@pytest.mark.parametrize("dash", [" - ", "  – ", "\u00a0 - ", " \u00a0-\u00a0"])
+@pytest.mark.parametrize("tag", ["", "AB"])
+def test_references_that_were_pasted_through_a_page_or_a_word_processor(tmp_path, name, dash, tag):
+    assert nm.prepare(saved(tmp_path, name, RIS.replace(f"{tag}  - ", tag + dash))).inputs.tolist() == TEXTS
+
+
 @pytest.mark.parametrize("names", [("Title", "Abstract"), ("Article Title", "Abstract"), ("Title", "Abstract Note")])
 def test_the_tables_of_scopus_web_of_science_and_zotero(names):
     others = {"Authors": ["One A.; Two B.", "Three C."], "References": ["A long list of other papers, " * 9] * 2}

@@ -12,8 +12,7 @@ import pandas as pd
 import pytest
 
 import nbmetaal as nm
-from nbmetaal.files.reading import read_table
-from tests.support import COMMON, FRAUD, OTHER
+from tests.support import COMMON, FRAUD, OTHER, read_table
 
 ODD = ['"quoted"', "a,b", "semi;colon", "bar|", "two\nlines", "café", "it’s", "1,200", "NA", "<b>&", "well,", '15"']
 SEEDS = range(12)

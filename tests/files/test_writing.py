@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import nbmetaal as nm
-from nbmetaal.files.reading import read_table
 from nbmetaal.files.writing import table_bytes, write_table
+from tests.support import read_table
 
 SUFFIXES = [".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"]
 FORMULAS = ["=SUM(A1)", "+1+cmd", "-2+3", "@bank help", " =1", "\t=1"]

@@ -4,9 +4,8 @@ import pandas as pd
 import pytest
 
 import nbmetaal as nm
-from nbmetaal.files.reading import read_table
 from nbmetaal.files.writing import write_table
-from tests.support import CLASSES, TARGET, tickets
+from tests.support import CLASSES, TARGET, read_table, tickets
 
 TEXTS = [f"@bank message number {row}" for row in range(30)]
 

@@ -13,9 +13,8 @@ from sklearn.svm import LinearSVC
 
 import nbmetaal as nm
 from nbmetaal.cli.main import main
-from nbmetaal.files.reading import read_table
 from nbmetaal.files.writing import write_table
-from tests.support import CLASSES, TARGET, blobs, drive, oracle_for, sorted_tickets, tickets
+from tests.support import CLASSES, TARGET, blobs, drive, oracle_for, read_table, sorted_tickets, tickets
 
 HERE = Path(__file__).parent
 TEXTS, TRUTH = tickets(300)
