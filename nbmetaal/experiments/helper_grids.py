@@ -61,7 +61,9 @@ def _opinions(assistant: str, intent: str, seed: int) -> Bools:
 
 
 def _intent(number: int) -> str:
-    return sorted(set(_banking().table["intent"]))[number]
+    """By the numbers in the recorded file, which are not quite in the order of the names."""
+    table = _banking().table
+    return str(table["intent"][table["number"] == number].iloc[0])
 
 
 def _knowing(labels: Bools) -> Any:

@@ -21,10 +21,15 @@ def load_banking(part: str = "train") -> pd.DataFrame:
 
 
 def load_recorded() -> pd.DataFrame:
-    """The test part, with a model-labelled column for each of three language models (Stogiannidis and others 2023)."""
+    """The test part with each intent's `number`, and a model-labelled column for each of three language models.
+
+    Stogiannidis and others (2023) recorded those.
+    """
     table, recorded = load_banking("test"), pd.read_csv(fetch(RECORDED_FILE))
     names = dict(zip(recorded["label"], table["intent"], strict=True))
-    return table.assign(**{model: recorded[model].map(names) for model in recorded.columns[2:]})
+    return table.assign(
+        number=recorded["label"], **{model: recorded[model].map(names) for model in recorded.columns[2:]}
+    )
 
 
 def described(*intents: str) -> str:

@@ -19,6 +19,7 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 from nbmetaal.arrays import Bools, Floats, Ints
+from nbmetaal.labellers.support import halved_distances, support
 
 
 class Account(NamedTuple):
@@ -35,14 +36,16 @@ class Account(NamedTuple):
 
 
 # The first three means are a logistic fit to recorded answers of two language models.
-KNOWS = Account((-5.5, 2.8, 7.0, 0.3), (0.5, 1.5, 1.0, 0.3), regional=1.0, regional_by_answer=3.0)
+KNOWS = Account((-6.0, 3.0, 6.3, 0.4), (0.5, 1.5, 1.0, 0.3), regional=1.0, regional_by_answer=3.0)
 GUESSES = Account((-2.5, 0.0, 0.0, 1.0), (2.0, 0.0, 0.0, 0.5), regional=6.0, regional_by_answer=0.0)
 INVERTS = Account((1.5, -5.0, 0.0, 0.3), (0.5, 1.5, 0.0, 0.3), regional=1.0, regional_by_answer=3.0)
 NARROWNESS = 3.0  # of a region: two items at the usual distance share e to minus this of its variance
-RIDGE = 1.0  # of the fit that gives the support, on vectors of length one
-WRITTEN_SUPPORT = 0.7  # of a written positive, which is like a yes among other yeses
+WRITTEN_SUPPORT = 0.8  # of a written positive, which is like a yes among other yeses
+# How likely to be right an answer must be. A wrong no hides a kind of positive, and sure noes are plentiful.
+KEPT_YES, KEPT_NO = 0.5, 0.75
 # The log-odds that an assistant knows the class before a person has answered, and what a pattern in its answers adds.
 GOODWILL, MOST_FOR_PATTERN = 1.0, 5.0
+UPRIGHT = 2.0  # the further log-odds against its having yes and no the wrong way round
 MOST_COMPARED = 400  # of the rows that both answered; the work grows with the cube
 CANDIDATES = 300  # the most doubtful answers, among which rechecks are chosen
 MOST_STEPS, LONGEST_STEP, SETTLED = 30, 1.5, 1e-2  # of Newton's method, the last two in log-odds
@@ -69,12 +72,9 @@ class Belief:
     truth: Floats  # of those
 
     def prior_covariance(self, these: Ints, those: Ints) -> Floats:
-        ours, theirs = self.vectors[these], self.vectors[those]
-        halved_distance = ((ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1)) / 2 - ours @ theirs.T
+        nearness = np.exp(-NARROWNESS * halved_distances(self.vectors[these], self.vectors[those]))
         same = self.traits[these, 1, None] == self.traits[those, 1]
-        regional = (self.account.regional + self.account.regional_by_answer * same) * np.exp(
-            -NARROWNESS * halved_distance
-        )
+        regional = (self.account.regional + self.account.regional_by_answer * same) * nearness
         return regional + (self.traits[these] * self.account.variances) @ self.traits[those].T
 
     @cached_property
@@ -124,19 +124,23 @@ class Trust:
         compared = np.flatnonzero(self.compared)[-MOST_COMPARED:]
 
         def belief(account: Account, foreseen: Floats) -> Belief:
-            support = np.where(written, WRITTEN_SUPPORT * said, np.sqrt(foreseen[:count].clip(0, 1)))
-            traits = np.column_stack([np.ones(count), said, support, likeness])
+            backing = np.where(written, WRITTEN_SUPPORT * said, np.sqrt(foreseen[:count].clip(0, 1)))
+            traits = np.column_stack([np.ones(count), said, backing, likeness])
             return Belief(account, traits, vectors, compared, truth[compared])
 
         # The accounts are judged on the assistant's answers alone, or they would get credit for people's.
-        alone = _left_out(vectors[:count], said.astype(float))
-        prior = GOODWILL + np.clip(_pattern(alone[~written], said[~written]), 0, MOST_FOR_PATTERN)
-        lead = belief(KNOWS, alone).evidence - max(belief(rival, alone).evidence for rival in (GUESSES, INVERTS))
-        self.knows = float(expit(prior + lead))  # the chance that it knows the class
+        alone = support(vectors[:count], said)
+        pattern = np.clip(_pattern(alone[~written], said[~written]), 0, MOST_FOR_PATTERN)
+        # Inverted answers have a pattern too. What gives them away is that most are yeses.
+        rarity = np.log((1 + np.sum(~said[~written])) / (1 + np.sum(said[~written])))
+        rivals = belief(GUESSES, alone).evidence - pattern, belief(INVERTS, alone).evidence - UPRIGHT - rarity
+        lead = belief(KNOWS, alone).evidence - max(rivals)
+        self.knows = float(expit(GOODWILL + lead))  # the chance that it knows the class
 
         corrected = np.where(np.isnan(answers.truth), np.pad(said, (0, len(vectors) - count)), answers.truth)
-        self._belief = belief(KNOWS, _left_out(vectors, corrected))
+        self._belief = belief(KNOWS, support(vectors, corrected > 0))
         self.right = np.where(said, self._belief.chances, 1 - self._belief.chances)  # that each answer is, if it knows
+        self._is_likely_right = self.right > np.where(said, KEPT_YES, KEPT_NO)
 
     @property
     def is_dropped(self) -> bool:
@@ -144,8 +148,8 @@ class Trust:
 
     @property
     def kept(self) -> Bools:
-        """The answers that are more likely right than wrong."""
-        return (self.right > 0.5) & (not self.is_dropped)
+        """The answers that are likely enough to be right."""
+        return self._is_likely_right & (not self.is_dropped)
 
     def rechecks(self, askable: Bools, count: int) -> tuple[Ints, Floats]:
         """The answers to put to a person, and the doubt that each would remove: its own, and that of others like it.
@@ -172,14 +176,6 @@ def _standardised(vectors: Floats) -> Floats:
     """Centred, with a mean squared length of one."""
     centred = vectors.astype(float) - vectors.mean(axis=0)
     return centred / max(np.sqrt((centred**2).sum(axis=1).mean()), 1e-6)
-
-
-def _left_out(vectors: Floats, labels: Floats) -> Floats:
-    """What a ridge regression on all the other items says of each."""
-    design = np.column_stack([vectors, np.ones(len(vectors))])
-    solved = design @ np.linalg.inv(design.T @ design + RIDGE * np.eye(design.shape[1]))
-    leverage = (solved * design).sum(axis=1)
-    return (solved @ (design.T @ labels) - leverage * labels) / (1 - leverage)
 
 
 def _pattern(foreseen: Floats, said: Bools) -> float:

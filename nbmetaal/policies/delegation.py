@@ -15,8 +15,10 @@ from nbmetaal.core.votes import Example
 from nbmetaal.learners import Model, Trainer, Training
 from nbmetaal.learners.weighing import Weighed
 
-# Of the rows in a turn. Its answers are cheap, so it looks further afield than a person would be asked to.
-SEARCHED, DRAWN = 0.2, 0.05
+# The shares of a turn that the model chooses, and that it and the description do. The rest is drawn at random.
+# Its answers are cheap, so it looks further afield than a person would be asked to.
+SHARES, SHARES_WHEN_LOST = (0.75, 0.95), (0.35, 0.45)
+FRUITLESS = 40  # it is lost if so many answers have brought no positive that is believed
 TESTED = 20  # it answers rows that people have answered until so many can be compared, which costs them nothing
 FEW_POSITIVES = 20  # it writes while fewer are known among the rows
 WRITTEN_AT_ONCE = 5
@@ -52,8 +54,18 @@ class Delegation:
 
     @cached_property
     def _model(self) -> Model | None:
-        """Not one that the trainer remembers, or the person's next question might wait for this fit."""
-        return self.trainer.fit_anew(self._training, score=True)
+        """Not one that the trainer remembers, or the person's next question might wait for this fit.
+
+        A lone yes is not believed until others like it turn up. To look for those, it is taken at its word.
+        """
+        if not self._is_lost:
+            return self.trainer.fit_anew(self._training, score=True)
+        answers = {answer.key: answer for answer in (*self.advice, *self.examples) if not answer.written}
+        return self.trainer.fit_anew(self.rule([*answers.values()], self.trainer.pool, self.trainer.seed), score=True)
+
+    @property
+    def _is_lost(self) -> bool:
+        return len(self.advice) >= FRUITLESS and not any(example.label for example in self._trained)
 
     @cached_property
     def _yields(self) -> Floats | None:
@@ -100,7 +112,8 @@ class Delegation:
         free[[example.row for example in self.examples if example.row is not None]] = False
         rng = generator(trainer.seed, len(self.advice), "delegation")
         likeness = trainer.learner.likeness(trainer.pool, trainer.target) if trainer.target.strip() else None
-        ways = [(self._yields, 1 - SEARCHED - DRAWN), (likeness, 1 - DRAWN), (rng.random(len(free)), 1)]
+        by_model, searched = SHARES_WHEN_LOST if self._is_lost else SHARES
+        ways = [(self._yields, by_model), (likeness, searched), (rng.random(len(free)), 1)]
         rows: list[int] = []
         for scores, share in ways:
             if scores is not None and (more := round(share * count) - len(rows)) > 0:

@@ -71,6 +71,16 @@ def test_one_that_is_wrong_in_a_whole_region_is_dropped_there():
     assert session.score(*TEST)["f1"] > 0.85
 
 
+def test_it_leaves_a_description_that_finds_nothing():
+    texts, truth = tickets(6000, 0.02)
+    helper = nm.Assistant(oracle_for(truth), limit=300)
+    session = nm.Session(
+        texts, None, target="please send the refund for my order", prices=LABELS_ONLY, assistant=helper
+    )
+    session.assist()
+    assert session.labels()["label"].sum() > 20
+
+
 def test_checks_are_answered_by_the_person_also_on_rows_that_it_has_answered():
     session = start(limit=600)
     session.assist()
