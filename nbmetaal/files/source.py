@@ -5,6 +5,7 @@ from __future__ import annotations
 import gzip
 import io
 import itertools
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -14,7 +15,8 @@ from typing import Any, Literal
 from nbmetaal.files import limits
 
 Header = bool | int | Literal["auto"] | None
-_COMMON = bytes([*range(0x81), 0x85, *range(0x91, 0x98), 0xA0, 0xA3])  # ASCII, and such signs as €, £ and ’
+# A line that is not English has two bytes besides such signs as €, £ and ’; or a Polish or Turkish letter in a word.
+_FOREIGN = re.compile(rb"([^\0-\x80\x85\x91-\x97\xa0\xa3].*){2}|[\x9c\x9f\xb3\xb9\xbf\xf0\xfd\xfe][a-z]")
 
 
 @dataclass
@@ -68,8 +70,7 @@ class Source:
         with self.open() as file:
             is_wide, top = b"\0" in file.peek(4)[:4], file.readlines(10_000)  # in UTF-16, every line tells
             marked = list(itertools.islice((line for line in itertools.chain(top, file) if not line.isascii()), 2000))
-        foreign = [line for line in marked if len(line.translate(None, _COMMON)) > 1]  # one "José" proves nothing
-        sample = b"".join(top if is_wide else foreign or top + marked)
+        sample = b"".join(top if is_wide else [*filter(_FOREIGN.search, marked)] or top + marked)
         text = sample.decode(errors="ignore")
         if len(text) - len(text.encode("ascii", "ignore")) >= len(sample) - len(text.encode()):  # more sound than bad
             sample = text.encode()

@@ -35,7 +35,7 @@ class Account(NamedTuple):
     regional_by_answer: float  # and that neighbours share if the assistant said the same of them
 
 
-# The first three means are a logistic fit to recorded answers of two language models.
+# The means are near a logistic fit to recorded answers of three language models.
 KNOWS = Account((-6.0, 3.0, 6.3, 0.4), (0.5, 1.5, 1.0, 0.3), regional=1.0, regional_by_answer=3.0)
 GUESSES = Account((-2.5, 0.0, 0.0, 1.0), (2.0, 0.0, 0.0, 0.5), regional=6.0, regional_by_answer=0.0)
 INVERTS = Account((1.5, -5.0, 0.0, 0.3), (0.5, 1.5, 0.0, 0.3), regional=1.0, regional_by_answer=3.0)

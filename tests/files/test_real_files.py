@@ -44,6 +44,8 @@ def test_one_bad_byte_spoils_only_its_own_character(save, place, bad, end):
         ("Кто-то использовал мою карту", "cp1251"),
         ("I was charged £20 twice", "cp1252"),
         ("It was £30 – not mine", "cp1252"),
+        ("Moja karta nie działa", "cp1250"),
+        ("Kartım kayboldu", "cp1254"),
         ("Niccolò paid", "cp1252"),
         ("à la carte", "cp1252"),
         ("3 × 5 payments", "cp1252"),
