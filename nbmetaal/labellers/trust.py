@@ -131,9 +131,10 @@ class Trust:
         # The accounts are judged on the assistant's answers alone, or they would get credit for people's.
         alone = support(vectors[:count], said)
         pattern = np.clip(_pattern(alone[~written], said[~written]), 0, MOST_FOR_PATTERN)
-        # Inverted answers have a pattern too. What gives them away is that most are yeses.
+        # Inverted answers have a pattern too, and are mostly yeses. So are those to a good search, so it is no proof.
         rarity = np.log((1 + np.sum(~said[~written])) / (1 + np.sum(said[~written])))
-        rivals = belief(GUESSES, alone).evidence - pattern, belief(INVERTS, alone).evidence - UPRIGHT - rarity
+        upright = max(UPRIGHT + rarity, 0)
+        rivals = belief(GUESSES, alone).evidence - pattern, belief(INVERTS, alone).evidence - upright
         lead = belief(KNOWS, alone).evidence - max(rivals)
         self.knows = float(expit(GOODWILL + lead))  # the chance that it knows the class
 
