@@ -11,10 +11,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.special import expit
 
-from nbmetaal.arrays import Floats, Ints, highest, log_odds
+from nbmetaal.arrays import Floats, Ints, log_odds
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.state import State
-from nbmetaal.learners import Model, Trainer
+from nbmetaal.learners import Trainer
 from nbmetaal.learners.blocks import unit_rows
 from nbmetaal.learners.phrases import STEM
 from nbmetaal.learners.vocabulary import words
@@ -25,13 +25,11 @@ MATCHES = 20_000  # the best matches of a description that are kept; nobody read
 ZIPF = 1.2  # a match is drawn by its rank to minus this power, since the very best tend to repeat each other
 TELLING, SENTENCE = 4, 3  # the letters of a word that tells, and how many such words say more than their topic
 CANDIDATES = 1000  # the rows nearest the cut, or the description, that get a closer look
-STRIDE, NEAR = 50, 400  # the rows as near the cut as this many of every fiftieth are found ahead of a key press
 COMPARED = 2000  # the latest answers that a candidate is compared with
 BAND = 1.0  # in log-odds from the cut: the rows that the model is really unsure of
 TWIN = 1.001  # just above the greatest likeness, so that merit still orders the twins of answered rows
 
 _MATCHES: WeakKeyDictionary[Trainer, Ints] = WeakKeyDictionary()
-_NEAR_CUT: WeakKeyDictionary[Model, Ints] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
         matches = _matches(state.trainer, state.view.former)
         matches = matches[state.open[matches]]
         luck = state.rng("search").gumbel(size=len(matches)) - ZIPF * np.log1p(np.arange(len(matches)))
-        return matches[np.sort(highest(luck, count, state.rng("ties")))]
+        return matches[np.sort(np.argsort(-luck)[:count])]
 
     def prepare(self, state: State) -> Callable[[], object]:
         return partial(_matches, state.trainer, state.view.former)
@@ -67,20 +65,13 @@ class LabelBoundary(LabelActive, stored_as="policies.LabelBoundary"):
     def choose(self, state: State, count: int) -> Ints:
         if (model := state.model) is None or model.vectors is None:
             return super().choose(state, count)
-        near, wanted = _near_cut(model), max(CANDIDATES, count)
-        if len(near := near[state.open[near]]) < wanted:
-            near = np.flatnonzero(state.open)
-        rows = near[highest(-np.abs(model.scores[near] - model.boundary), wanted, state.rng("ties"))]
+        rows = state.best(-np.abs(model.scores - model.boundary), max(CANDIDATES, count))
         distance = np.abs(log_odds(model.scores[rows]) - log_odds(model.boundary))
         unsure = distance < BAND
         if unsure[:count].all():
             return rows[:count]
         doubt = expit(distance) * expit(-distance)
         return _varied(state, model.vectors, rows, np.where(unsure, np.inf, doubt), count)
-
-    def prepare(self, state: State) -> Callable[[], object]:
-        trainer, training = state.trainer, state.training
-        return lambda: (model := trainer.fit(training)) and _near_cut(model)
 
     def reason(self, state: State) -> str:
         return "The model is unsure of rows like this."
@@ -101,13 +92,6 @@ class LabelBy(LabelActive):
     def measure(self, state: State, finished: Round) -> dict[str, Any]:
         chances = dict(zip((slot.key for slot in finished.slots), finished.numbers["chances"], strict=True))
         return {"surprise": round(sum(abs(each.label - chances[each.key]) for each in finished.answers) / 2, 3)}
-
-
-def _near_cut(model: Model) -> Ints:
-    if model not in _NEAR_CUT:
-        distance = np.abs(model.scores - model.boundary)
-        _NEAR_CUT[model] = np.flatnonzero(distance <= np.sort(distance[::STRIDE])[:NEAR][-1])
-    return _NEAR_CUT[model]
 
 
 def likeness_of(trainer: Trainer, former: str = "") -> Floats | None:
