@@ -93,6 +93,9 @@ export function listLine(panel, line, kept, command, onSaved) {
     });
   }
 
+  /** After a reload of the list, the keys go where they went before. */
+  const resume = () => (isEditing() ? edit() : node.focus({ preventScroll: true }));
+
   draw();
-  return { node, open, edit, label, press, name: () => line.name };
+  return { node, open, edit, resume, label, press, name: () => line.name };
 }

@@ -59,7 +59,7 @@ function listTab(panel, { lookup, hint, title, filters, command = "amend" }) {
         lines = found.lines.map(lineOf);
         list.replaceChildren(...lines.map((line) => line.node));
         more.hidden = lines.length >= found.total;
-        lines.find((line) => line.name() === name)?.node.focus({ preventScroll: true });
+        lines.find((line) => line.name() === name)?.resume();
       });
       finish(found.summary);
       then?.();

@@ -166,6 +166,7 @@ def test_search_marks_its_matches_whatever_their_accents_and_shows_the_place(lab
 def test_a_rewording_is_saved_with_its_label_and_what_was_cleared_comes_back(lab, show):
     show()
     lab.python(first="session.add('green frog', False)")
+    expect(lab.panel.locator(".nbm-tally")).to_contain_text("1 answer")
     lab.tab("Answers")
     lab.click("Edit")
     lab.type(" and a toad")
@@ -177,6 +178,20 @@ def test_a_rewording_is_saved_with_its_label_and_what_was_cleared_comes_back(lab
     expect(lab.panel).to_contain_text("1 skipped or cleared")
     lab.click("No", within=lab.lines.first)
     assert lab.python(f"[{TEXTS}, {LABELS}]") == [["green frog and a toad"], [False]]
+
+
+def test_a_rewording_goes_on_when_the_list_is_loaded_again(lab, show):
+    show()
+    lab.python(first="session.add('green frog', False)")
+    expect(lab.panel.locator(".nbm-tally")).to_contain_text("1 answer")
+    lab.tab("Answers")
+    lab.click("Edit")
+    lab.type(" and")
+    lab.python(first="session.add('blue whale', False)")
+    expect(lab.lines).to_have_count(2)
+    lab.type(" a toad")
+    lab.press("Enter")
+    assert sorted(lab.python(TEXTS)) == ["blue whale", "green frog and a toad"]
 
 
 def test_an_answer_whose_row_has_gone_can_be_labelled_again(lab, show):
