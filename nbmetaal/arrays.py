@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import logit
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -38,3 +39,17 @@ def highest(scores: Floats, count: int, rng: np.random.Generator) -> Ints:
         places = np.concatenate([above, rng.choice(places[values == cut], count - len(above), replace=False)])
     places = rng.permutation(places)
     return places[np.argsort(-scores[places], kind="stable")]
+
+
+def squared_distances(these: Any, those: Any) -> Floats:
+    distances = -2 * np.asarray(safe_sparse_dot(these, those.T, dense_output=True), dtype=float)
+    distances += row_norms(these, squared=True)[:, None]
+    distances += row_norms(those, squared=True)
+    return np.maximum(distances, 0, out=distances)
+
+
+def kernel(these: Any, those: Any, gamma: float) -> Floats:
+    """The RBF kernel, exp(-γ distance²)."""
+    exponents = squared_distances(these, those)
+    exponents *= -gamma
+    return np.exp(exponents, out=exponents)

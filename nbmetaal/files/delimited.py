@@ -14,7 +14,6 @@ import pandas as pd
 
 from nbmetaal.files import limits
 from nbmetaal.files.layout import SAMPLE, find_header, holds, in_parts, is_empty, table_parts
-from nbmetaal.files.references import parser_of, read_references
 from nbmetaal.files.source import Source
 from nbmetaal.files.writing import without_guards
 
@@ -22,9 +21,7 @@ SEPARATORS = "\t;,|"  # of two that fit equally, the earlier
 
 
 def read_texts(source: Source) -> Iterator[pd.DataFrame]:
-    """One text a line; or references; or a table, if it has tabs or if the user speaks of its columns."""
-    if parser_of(source):
-        return read_references(source)
+    """One text a line; or a table, if it has tabs or if the user speaks of its columns."""
     top = [line for line in itertools.islice(source.lines(), SAMPLE) if line.strip()]
     tabbed = source.separator is None and len(top) > 1 and sum("\t" in line.strip() for line in top) > 0.8 * len(top)
     has_header = source.header not in ("auto", None) and source.header is not False

@@ -18,7 +18,7 @@ from nbmetaal.files import limits
 from nbmetaal.files.delimited import read_delimited, read_texts
 from nbmetaal.files.layout import PART, in_parts, is_empty
 from nbmetaal.files.numerals import TYPES
-from nbmetaal.files.references import read_references
+from nbmetaal.files.references import parser_of, read_references
 from nbmetaal.files.source import Source
 from nbmetaal.files.workbook import read_workbook
 
@@ -58,6 +58,10 @@ def _typed(column: pd.Series) -> pd.Series:
     """Numbers get a type, in which a missing cell does not turn 7 into 7.0."""
     kind = TYPES.get(pd.api.types.infer_dtype(column))
     return column.astype(kind) if kind and column.dropna().abs().max() < 2**53 else column
+
+
+def _read_txt(source: Source) -> Iterator[pd.DataFrame]:
+    return read_references(source) if parser_of(source) else read_texts(source)
 
 
 def _read_json(source: Source) -> Iterator[pd.DataFrame]:
@@ -147,7 +151,7 @@ def from_arrow(data: Any) -> pd.DataFrame:
 
 READERS: dict[str, Callable[[Source], Iterator[pd.DataFrame]]] = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
-    ".txt": read_texts,
+    ".txt": _read_txt,
     **dict.fromkeys([".ris", ".nbib", ".ciw"], read_references),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_workbook),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], _read_json),

@@ -8,17 +8,12 @@ from __future__ import annotations
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from nbmetaal.arrays import Bools, Floats
+from nbmetaal.arrays import Bools, Floats, kernel, squared_distances
 
 NARROWNESS, RIDGE = 1.5, 0.25  # of the kernel and of the fit, for vectors with a mean squared length of one
 LANDMARKS = 300  # the items that all others are compared with, which keeps the work in step with their number
 JITTER = 1e-4  # two landmarks may be alike in every way
 LEAST_USUAL = 0.2  # yeses that do not foretell each other at all lend no great support
-
-
-def halved_distances(these: Floats, those: Floats) -> Floats:
-    """Half the squared distance of each pair."""
-    return ((these**2).sum(axis=1)[:, None] + (those**2).sum(axis=1)) / 2 - these @ those.T
 
 
 def support(vectors: Floats, labels: Bools) -> Floats:
@@ -35,12 +30,12 @@ def support(vectors: Floats, labels: Bools) -> Floats:
 def _landmarks(vectors: Floats, labels: Bools) -> Floats:
     """Yeses, and the noes that are most like them."""
     yeses, noes = vectors[labels][: LANDMARKS // 2], vectors[~labels]
-    nearest = np.argsort(halved_distances(noes, yeses).min(axis=1), kind="stable")
+    nearest = np.argsort(squared_distances(noes, yeses).min(axis=1), kind="stable")
     return np.vstack([yeses, noes[nearest[: LANDMARKS - len(yeses)]]])
 
 
 def _curved(vectors: Floats, landmarks: Floats) -> Floats:
     """Features whose products are about the kernel's values (Nyström's method), and a constant."""
-    own, others = (np.exp(-NARROWNESS * halved_distances(landmarks, each)) for each in (landmarks, vectors))
+    own, others = (kernel(landmarks, each, NARROWNESS / 2) for each in (landmarks, vectors))
     features = solve_triangular(cholesky(own + JITTER * np.eye(len(own))), others, trans="T")
     return np.column_stack([features.T, np.ones(len(vectors))])

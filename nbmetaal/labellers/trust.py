@@ -18,8 +18,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, log_expit
 
-from nbmetaal.arrays import Bools, Floats, Ints
-from nbmetaal.labellers.support import halved_distances, support
+from nbmetaal.arrays import Bools, Floats, Ints, kernel
+from nbmetaal.labellers.support import support
 
 
 class Account(NamedTuple):
@@ -72,7 +72,7 @@ class Belief:
     truth: Floats  # of those
 
     def prior_covariance(self, these: Ints, those: Ints) -> Floats:
-        nearness = np.exp(-NARROWNESS * halved_distances(self.vectors[these], self.vectors[those]))
+        nearness = kernel(self.vectors[these], self.vectors[those], NARROWNESS / 2)
         same = self.traits[these, 1, None] == self.traits[those, 1]
         regional = (self.account.regional + self.account.regional_by_answer * same) * nearness
         return regional + (self.traits[these] * self.account.variances) @ self.traits[those].T

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from nbmetaal.arrays import Bools, Floats, Ints
+from nbmetaal.arrays import Bools, Floats, Ints, squared_distances
 from nbmetaal.learners.features import features
 from nbmetaal.pool import Pool
-from nbmetaal.strategies.geometry import Geometric, squared_distances
+from nbmetaal.strategies.geometry import Geometric
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import row_norms
 
 from nbmetaal.arrays import Bools, Floats, Ints
 from nbmetaal.core.state import State
@@ -55,20 +55,6 @@ class Geometric(Stored):
 def in_blocks(score: Callable[[Ints], Floats], rows: Ints) -> Floats:
     """`score(rows)`, a block at a time, so that memory does not grow with the pool."""
     return np.concatenate([score(block) for block in np.array_split(rows, len(rows) // (BLOCK + 1) + 1)])
-
-
-def squared_distances(these: Any, those: Any) -> Floats:
-    distances = -2 * np.asarray(safe_sparse_dot(these, those.T, dense_output=True), dtype=float)
-    distances += row_norms(these, squared=True)[:, None]
-    distances += row_norms(those, squared=True)
-    return np.maximum(distances, 0, out=distances)
-
-
-def kernel(these: Any, those: Any, gamma: float) -> Floats:
-    """The RBF kernel, exp(-γ distance²)."""
-    exponents = squared_distances(these, those)
-    exponents *= -gamma
-    return np.exp(exponents, out=exponents)
 
 
 def natural_gamma(pool: Pool) -> float:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from nbmetaal.arrays import Bools, Floats, Ints
+from nbmetaal.arrays import Bools, Floats, Ints, kernel
 from nbmetaal.learners.features import features
 from nbmetaal.pool import Pool
-from nbmetaal.strategies.geometry import Geometric, kernel, natural_gamma
+from nbmetaal.strategies.geometry import Geometric, natural_gamma
 
 
 @dataclass(frozen=True)

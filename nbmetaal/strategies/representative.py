@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from nbmetaal.arrays import Bools, Floats, Ints, generator
+from nbmetaal.arrays import Bools, Floats, Ints, generator, kernel
 from nbmetaal.core.state import State
 from nbmetaal.learners.features import features
 from nbmetaal.pool import Pool
-from nbmetaal.strategies.geometry import Geometric, in_blocks, kernel, natural_gamma
+from nbmetaal.strategies.geometry import Geometric, in_blocks, natural_gamma
 
 LANDMARKS = 256
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.metrics.pairwise import rbf_kernel
 
 from nbmetaal.labellers import support as module
-from nbmetaal.labellers.support import halved_distances, support
+from nbmetaal.labellers.support import support
 
 
 def groups(size):
@@ -23,7 +24,7 @@ def test_an_answer_that_its_group_contradicts_stands_out(size):
 
 def test_it_is_what_refits_without_each_item_say():
     vectors, said = groups(8)
-    kernel, refits = np.exp(-module.NARROWNESS * halved_distances(vectors, vectors)) + 1, np.zeros(len(said))
+    kernel, refits = rbf_kernel(vectors, gamma=module.NARROWNESS / 2) + 1, np.zeros(len(said))
     for item in range(len(said)):
         rest = np.arange(len(said)) != item
         system = kernel[rest][:, rest] + module.RIDGE * np.eye(rest.sum())

@@ -163,12 +163,16 @@ def test_search_marks_its_matches_whatever_their_accents_and_shows_the_place(lab
     expect(lab.lines.locator("mark").last).to_be_in_viewport()
 
 
-def test_a_rewording_is_saved_with_its_label_and_what_was_cleared_comes_back(lab, show):
+def begin_rewording(lab, show):
     show()
     lab.python(first="session.add('green frog', False)")
     expect(lab.panel.locator(".nbm-tally")).to_contain_text("1 answer")
     lab.tab("Answers")
     lab.click("Edit")
+
+
+def test_a_rewording_is_saved_with_its_label_and_what_was_cleared_comes_back(lab, show):
+    begin_rewording(lab, show)
     lab.type(" and a toad")
     lab.click("Yes", within=lab.lines.first)
     assert lab.python(f"[{TEXTS}, {LABELS}]") == [["green frog and a toad"], [True]]
@@ -181,11 +185,7 @@ def test_a_rewording_is_saved_with_its_label_and_what_was_cleared_comes_back(lab
 
 
 def test_a_rewording_goes_on_when_the_list_is_loaded_again(lab, show):
-    show()
-    lab.python(first="session.add('green frog', False)")
-    expect(lab.panel.locator(".nbm-tally")).to_contain_text("1 answer")
-    lab.tab("Answers")
-    lab.click("Edit")
+    begin_rewording(lab, show)
     lab.type(" and")
     lab.python(first="session.add('blue whale', False)")
     expect(lab.lines).to_have_count(2)
