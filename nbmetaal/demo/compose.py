@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -69,6 +69,12 @@ def tickets(rows: int = 4000, seed: int = 0) -> pd.DataFrame:
 def ticket_classes(rows: int = 4000, seed: int = 0) -> pd.Series:
     """The true class of each of `tickets` with the same arguments, or "none"."""
     return _tickets(rows, seed)["label"].copy()
+
+
+def ticket_crowd(classes: Collection[str] = tuple(CLASSES), rows: int = 4000, seed: int = 0) -> Crowd:
+    """An oracle for `tickets` with the same arguments. It answers "none" for a class that is not among `classes`."""
+    truth = ticket_classes(rows, seed)
+    return Crowd(truth.where(truth.isin(list(classes)), NONE), rows=tickets(rows, seed))
 
 
 @lru_cache(maxsize=4)

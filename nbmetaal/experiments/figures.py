@@ -123,8 +123,9 @@ def _by_policy(names: Sequence[str]) -> dict[str, Any]:
 
 
 def _finish(figure: Any, table: pd.DataFrame, title: str, height: int) -> Any:
-    seeds = table["seed"].nunique()
-    method = f"mean of {seeds} seeds, with 95% intervals" if seeds > 1 else "one seed, so no intervals"
+    fewest, most = table.groupby("policy")["seed"].nunique().agg(["min", "max"])
+    seeds = most if fewest == most else f"{fewest} to {most}"
+    method = f"mean of {seeds} seeds, with 95% intervals" if most > 1 else "one seed, so no intervals"
     subtitle = f"{table.attrs.get('origin', 'Your runs')}: {method}"
     figure.for_each_annotation(lambda note: note.update(text=note.text.partition("=")[2], font_size=14))
     return figure.update_layout(

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import copy
 import inspect
-import itertools
 import math
+import operator
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from nbmetaal.core.arrays import Ints
 from nbmetaal.learners import BagOfWords
 from nbmetaal.policies import Policy
 from nbmetaal.primitives import Primitive
@@ -43,103 +42,163 @@ def choose_arm(costs: dict[str, list[float]], exploration: float) -> str:
 class LabelKeyword(Primitive, stored_as="experiments.LabelKeyword"):
     word: str
 
-    def choose(self, state: State, count: int) -> Ints:
+    def choose(self, state: State, count: int) -> np.ndarray:
         holds_word = np.array([self.word.lower() in text.lower() for text in state.pool.inputs])
         return state.sample(count, among=holds_word)
 
 
-Trial = tuple[str, Callable[[Any], object]]  # a call as the student would write it, and the same on a given solution
-VARIED = 300  # cases, besides the few that are easy to work out by hand
+class Trial(NamedTuple):
+    """A call as the student would write it, a function that makes it on an attempt, and what is right."""
+
+    call: str
+    run: Callable[[Any], Any]
+    wanted: str
+    is_right: Callable[[Any], bool]
 
 
-def _calls(name: str, cases: Iterable[tuple[Any, ...]]) -> Iterator[Trial]:
-    for case in cases:
-        yield f"{name}({', '.join(map(repr, case))})", partial(_call, case)
+Costs = dict[str, list[float]]
+RANDOM_CASES = 400  # of each kind, after the few that are easy to work out by hand
+SCALES = 0.001, 1, 1, 1, 10_000  # prices can be in any unit
+ARMS = "label", "write", "search", "ask", "edit", "buy"
+WORDS = "card", "hello", "thief", "late", "2.5", "(fee"  # none is part of another, so matching whole words is right too
 
 
-def _call(case: tuple[Any, ...], function: Any) -> object:
-    return function(*copy.deepcopy(case))
+def _call_trial(name: str, case: tuple[Any, ...], wanted: str, is_right: Callable[[Any], bool]) -> Trial:
+    call = f"{name}({', '.join(map(repr, case))})"
+    return Trial(call, lambda function: function(*copy.deepcopy(case)), wanted, is_right)
 
 
-def _cost_trials() -> Iterator[Trial]:
-    rng = random.Random(0)
-    varied = [(rng.randint(1, 900) / 100, rng.randint(0, 12)) for _ in range(VARIED)]
-    return _calls("cost_per_positive", [(1.5, 10), (0.3, 1), (0.6, 0), *varied])
+def _cost_trials(rng: random.Random) -> Iterator[Trial]:
+    def is_close(wanted: float, found: object) -> bool:
+        return isinstance(found, Real) and math.isclose(found, wanted)
+
+    varied = [(_cost(rng, rng.choice(SCALES)), rng.randint(0, rng.choice([2, 12, 500]))) for _ in range(RANDOM_CASES)]
+    for case in [(1.5, 10), (0.3, 1), (0.6, 0), (0, 0), (0, 3), (3, 2), *varied]:
+        wanted = cost_per_positive(*case)
+        yield _call_trial("cost_per_positive", case, repr(wanted), partial(is_close, wanted))
 
 
-def _choice_trials() -> Iterator[Trial]:
-    """No case is a tie. Pairs lie just to either side of the exploration at which the choice turns."""
-    rng = random.Random(0)
-    cases: list[tuple[dict[str, list[float]], float]] = [
+def _cost(rng: random.Random, scale: float) -> float:
+    return float(f"{scale * rng.randint(1, 150) / 100:.3g}")
+
+
+def _choice_trials(rng: random.Random) -> Iterator[Trial]:
+    by_hand: list[tuple[Costs, float]] = [
         ({"a": [0.3], "b": [0.1], "c": [0.2]}, 0),
         ({"a": [0.1, 0.5], "b": [0.2, 0.2, 0.35]}, 0),
         ({"a": [0.1], "b": []}, 0),
-        ({"a": []}, 1),
+        ({"a": [0.1, 0.1], "b": []}, 100),
+        ({"a": [3.0], "b": [2.0]}, 0),
+        ({"a": [0.1]}, 1),
+        ({"a": [], "b": []}, 1),
     ]
-    while len(cases) < VARIED:
-        often, seldom = ([rng.randint(1, 99) / 100 for _ in range(n)] for n in (rng.randint(3, 6), rng.randint(1, 2)))
-        if (gap := fmean(seldom) - fmean(often)) > 0.05:
-            turning = (gap / (len(seldom) ** -0.5 - len(often) ** -0.5)) ** 2 / math.log(len(often) + len(seldom))
-            costs = dict(zip(rng.sample(["label", "write", "search"], 2), (often, seldom), strict=True))
-            costs = dict(sorted(costs.items()))
-            cases += [(costs, float(f"{turning * side:.3g}")) for side in (0.98, 1.02)]
-    return _calls("choose_arm", cases)
+    for costs, exploration in [*by_hand, *_random_choices(rng)]:
+        if best := _best_arms(costs, exploration):
+            wanted = " or ".join(map(repr, best))
+            yield _call_trial("choose_arm", (costs, exploration), wanted, partial(_is_among, best))
 
 
-TEXTS = ["my card is late", "hello there", "Card stolen", "a new card", "many thanks", "lost my CARD", "Hello again"]
+def _random_choices(rng: random.Random) -> Iterator[tuple[Costs, float]]:
+    """Any costs at any exploration, and just to either side of an exploration at which the choice turns."""
+    for _ in range(RANDOM_CASES):
+        scale, most = rng.choice(SCALES), rng.choice([3, 6, 30])
+        prices = [_cost(rng, scale) for _ in range(4)]
+        costs = {arm: rng.choices(prices, k=rng.randint(1, most)) for arm in rng.sample(ARMS, rng.randint(2, 5))}
+        untried = {arm: [] if rng.random() < 0.3 else seen for arm, seen in costs.items()}
+        yield untried, scale**2 * rng.choice([0, 0.01, 1, 100])
+        low, high = 1e-6 * scale**2, 1e3 * scale**2
+        while high > 1.001 * low and choose_arm(costs, low) != choose_arm(costs, high):
+            middle = math.sqrt(low * high)
+            low, high = (middle, high) if choose_arm(costs, middle) == choose_arm(costs, low) else (low, middle)
+        yield from ((costs, float(f"{exploration:.4g}")) for exploration in (0.995 * low, 1.005 * high))
 
 
-def _primitive_trials() -> Iterator[Trial]:
-    for word, count in itertools.product(("card", "hello", "Card", "parcel"), (9, 1, 2, 3)):
-        call = f"LabelKeyword({word!r}).choose(state, {count}), on {TEXTS} with row 0 labelled,"
-        yield call, partial(_offered, word, count)
+def _best_arms(costs: Costs, exploration: float) -> list[str]:
+    """Any untried arm, or else the one with the lowest bound. Where rounding could decide, there is none."""
+    if untried := [arm for arm, seen in costs.items() if not seen]:
+        return untried
+    best = choose_arm(costs, exploration)
+    dearer = costs | {best: [cost * (1 + 1e-6) for cost in costs[best]]}
+    return [best] if choose_arm(dearer, exploration) == best else []
 
 
-def _offered(word: str, count: int, primitive: Any) -> object:
-    """Any rows that fit will do, so those are only counted."""
-    offers = []
+def _is_among(names: list[str], found: object) -> bool:
+    return isinstance(found, str) and found in names
 
-    class Asking(Policy):
+
+def _primitive_trials(rng: random.Random) -> Iterator[Trial]:
+    by_hand = ["my card is late", "hello there", "Card stolen", "a new card", "many thanks", "lost my CARD", "Hello!"]
+    tables = [(by_hand, [0])]
+    for size in (8, 12, 40):
+        spelled = [style(word) for word in (*WORDS, "205") for style in (str, str.upper, str.title, "{},".format)]
+        texts = [f"{' '.join(rng.sample(spelled, rng.randint(1, 3)))} #{'x' * row}" for row in range(size)]
+        tables.append((texts, sorted(rng.sample(range(size), size // 4))))
+    for texts, labelled in tables:
+        state = _state_of(texts, labelled)
+        for word in (*WORDS, "Card", "THIEF", "parcel"):
+            fitting = [row for row, text in enumerate(texts) if row not in labelled and word.lower() in text.lower()]
+            for count in (50, 1, 2, 3):
+                call = f"LabelKeyword({word!r}).choose(state, {count}), on {texts} with the rows {labelled} labelled,"
+                wanted = f"any {count} of the rows {fitting}" if count < len(fitting) else str(fitting)
+                yield Trial(call, partial(_offered, state, word, count), wanted, partial(_are_of, fitting, count))
+
+
+def _state_of(texts: list[str], labelled: list[int]) -> State:
+    states = []
+
+    class Looking(Policy):
         def decide(self, state: State) -> None:
-            offers.append(primitive(word).choose(state, count))
+            states.append(state)
 
-    Session(TEXTS, None, policy=Asking(), labels={0: False}, learner=BagOfWords()).ask()
-    if not isinstance(offers[0], Iterable):
-        return offers[0]
-    rows = [int(row) for row in offers[0]]
-    fitting = {row for row, text in enumerate(TEXTS) if row and word.lower() in text.lower()}
-    if len(set(rows)) == len(rows) == count < len(fitting) and set(rows) <= fitting:
-        return f"any {count} of the rows {sorted(fitting)}"
-    return sorted(rows)
+    labels = {row: row % 2 == 1 for row in labelled}
+    Session(texts, None, policy=Looking(), labels=labels, learner=BagOfWords()).ask()
+    return states[0]
 
 
-def _first_fault(attempt: Any, solution: Any, trials: Iterable[Trial]) -> str | None:
+def _offered(state: State, word: str, count: int, primitive: Any) -> object:
+    if not isinstance(arm := primitive(word), Primitive):
+        raise TypeError("LabelKeyword must be a subclass of nm.primitives.Primitive")
+    offer = arm.choose(state, count)
+    if not isinstance(offer, Iterable):
+        return offer
+    return sorted(operator.index(getattr(each, "row", each)) for each in offer)
+
+
+def _are_of(fitting: list[int], count: int, rows: object) -> bool:
+    return isinstance(rows, list) and len(set(rows) & set(fitting)) == len(rows) == min(count, len(fitting))
+
+
+def _first_fault(attempt: Any, trials: Iterable[Trial]) -> str | None:
     """It shows the input and both results, and does not guess at the mistake."""
-    for call, run in trials:
-        wanted = run(solution)
+    for call, run, wanted, is_right in trials:
         try:
             found = run(attempt)
         except NotImplementedError:
             return "It is not written yet."
         except Exception as error:
-            return f"{call} should give {wanted!r}, but it raised {type(error).__name__}: {error}."
+            return f"{call} should give {wanted}, but it raised {type(error).__name__}: {error}."
         if found is None:
-            return f"{call} should give {wanted!r}, but it gave None. Is a return missing?"
-        if not _is_same(found, wanted):
-            return f"{call} should give {wanted!r}, but it gave {found!r}."
+            return f"{call} should give {wanted}, but it gave None. Is a return missing?"
+        if not is_right(found):
+            return f"{call} should give {wanted}, but it gave {found!r}."
     return None
 
 
-def _is_same(found: object, wanted: object) -> bool:
-    if isinstance(wanted, float):
-        return isinstance(found, Real) and math.isclose(found, wanted)
-    return isinstance(found, type(wanted)) and found == wanted
+class Exercise(NamedTuple):
+    solution: Any
+    trials: Callable[[random.Random], Iterator[Trial]]
+    imports: str = ""  # what the solution needs when it is pasted into a notebook
 
 
-_EXERCISES: dict[str, tuple[Any, Callable[[], Iterator[Trial]]]] = {
-    "cost_per_positive": (cost_per_positive, _cost_trials),
-    "choose_arm": (choose_arm, _choice_trials),
-    "LabelKeyword": (LabelKeyword, _primitive_trials),
+_EXERCISES = {
+    "cost_per_positive": Exercise(cost_per_positive, _cost_trials),
+    "choose_arm": Exercise(choose_arm, _choice_trials, "import math\nfrom statistics import fmean"),
+    "LabelKeyword": Exercise(
+        LabelKeyword,
+        _primitive_trials,
+        "from dataclasses import dataclass\n\nimport numpy as np\n\n"
+        "from nbmetaal import State\nfrom nbmetaal.primitives import Primitive",
+    ),
 }
 
 
@@ -147,11 +206,17 @@ def check(attempt: Any) -> Any:
     """Mark an attempt, and return it if it is right. Otherwise return the solution, so that the lesson runs on."""
     if (name := getattr(attempt, "__name__", None)) not in _EXERCISES:
         raise ValueError(f"check takes a function or class with one of the names {', '.join(_EXERCISES)}.")
-    solution, trials = _EXERCISES[name]
-    fault = _first_fault(attempt, solution, trials())
+    solution, trials, _ = _EXERCISES[name]
+    fault = _first_fault(attempt, trials(random.Random(0)))
     print(f"✗ {name}: {fault}\n  Until it passes, the solution stands in." if fault else f"✓ {name} is right.")
     return solution if fault else attempt
 
 
 def solutions() -> str:
-    return "\n\n".join(inspect.getsource(solution) for solution, _ in _EXERCISES.values())
+    """The source of each solution with its imports, ready to be pasted."""
+    parts = []
+    for number, (solution, _, imports) in enumerate(_EXERCISES.values(), 1):
+        # A pasted class must not take the place of ours in session files.
+        source = inspect.getsource(solution).replace(', stored_as="experiments.LabelKeyword"', "")
+        parts.append(f"# Exercise {number}\n" + "\n\n\n".join(filter(None, [imports, source])))
+    return "\n\n".join(parts)

@@ -30,4 +30,6 @@ def reproduce(
     kept = runs or pooch.os_cache("nbmetaal") / "runs"
     print(f"Finished runs are kept in {kept}. After an interruption, the same command resumes.")
     results = run_experiment(chosen, workers=workers, dask=dask, runs=kept)
-    print(f"{results}\nWrote {results.save(out)}")
+    print(
+        f"{results}\nWrote {results.save(out)}. In a notebook here or below, load_results({name!r}, {out!r}) reads it."
+    )

@@ -48,8 +48,14 @@ class Results:
 
 
 def load_results(name: str, folder: str | os.PathLike[str] | None = None) -> Results:
-    """The table that comes with the package, or the one that `nbmetaal reproduce` wrote to `folder`."""
-    path = Path(folder or COMMITTED).expanduser() / f"{name}.csv"
+    """The table that comes with the package, or the one that `nbmetaal reproduce` wrote to `folder`.
+
+    A relative folder is also looked for in the folders above this one, so that a notebook finds what the command wrote
+    in the root of its project.
+    """
+    wanted = Path(folder or COMMITTED).expanduser() / f"{name}.csv"
+    places = [above / wanted for above in (Path.cwd(), *Path.cwd().parents)]
+    path = next(filter(Path.exists, places), wanted)
     if not path.exists():
         raise FileNotFoundError(f"There is no table {path}. `nbmetaal reproduce` lists those that it can make.")
     table = pd.read_csv(path, keep_default_na=False, na_values=[""])

@@ -93,6 +93,15 @@ def test_the_command_writes_a_table_and_its_record(command, tmp_path):
     assert (record["settings"], record["runs"], record["versions"]["numpy"]) == ({"size": 2}, 4, np.__version__)
 
 
+def test_a_notebook_finds_the_table_that_the_command_wrote_in_the_projects_root(command, tmp_path, monkeypatch):
+    assert command("toy", "--only", "seed=1") == 0
+    (tmp_path / "notebooks").mkdir()
+    monkeypatch.chdir(tmp_path / "notebooks")
+    assert set(load_results("toy", "results").table["seed"]) == {1}
+    assert command("toy", "--only", "seed=2") == 0
+    assert set(load_results("toy", "results").table["seed"]) == {2}
+
+
 def test_the_command_lists_the_experiments(command, capsys):
     assert command() == 0
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(grids.CATALOG)
