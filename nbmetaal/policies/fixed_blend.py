@@ -19,9 +19,13 @@ from nbmetaal.strategies.base import favourites
 class FixedBlend(Blender, stored_as="policies.FixedBlend"):
     """For each query, draw a strategy in proportion to `weights` (equal by default) and ask its best row.
 
+    Examples
+    --------
+    >>> import nbmetaal as nm
     >>> from nbmetaal.strategies import Random, Uncertainty
-    >>> FixedBlend([Uncertainty(), Random()], weights=[9, 1]).names
-    ['Uncertainty', 'Random']
+    >>> session = nm.Session([[x] for x in range(50)], None, policy=FixedBlend([Uncertainty(), Random()], [9, 1]))
+    >>> session.ask().reason
+    'Uncertainty ranks this row highest, and Fixed blend follows it 90% of the time...'
     """
 
     weights: Sequence[float] | None = None
@@ -48,4 +52,5 @@ class FixedBlend(Blender, stored_as="policies.FixedBlend"):
         rows: list[int] = []
         for member in drawn:
             rows.append(next(row for row in rankings[member] if row not in rows))
-        return rows, followed(self, drawn, probabilities), {"probabilities": self.named(probabilities)}
+        draws = [{"key": state.pool.key(row), "member": member} for row, member in zip(rows, drawn, strict=True)]
+        return rows, followed(self, drawn, probabilities), {"probabilities": self.named(probabilities), "draws": draws}

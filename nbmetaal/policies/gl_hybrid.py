@@ -46,7 +46,8 @@ class GLHybrid(GL, stored_as="policies.GLHybrid"):
         curve = [(past.spent, past.outcome["f1"]) for past in state.rounds if past.outcome]
         slope = final_slope([*curve, (finished.spent, f1)])
         dollar = (state.prices.label or PAPER_LABEL_PRICE) / PAPER_LABEL_PRICE
-        return {"f1": f1, "slope": slope, "switch": slope is not None and slope * dollar < self.threshold}
+        is_flat = slope is not None and slope * dollar < self.threshold
+        return {"f1": f1, "slope": slope, "threshold": self.threshold / dollar, "switch": is_flat}
 
 
 def final_slope(curve: list[tuple[float, float]]) -> float | None:

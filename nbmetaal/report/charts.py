@@ -22,6 +22,24 @@ T = TypeVar("T")
 Scale = Literal["free", "count", "share", "percent", "log"]
 MOST_POINTS = 100
 MOST_LINES = 9  # classes that get a line each
+# For each kind of bandit, what its dotted line is, and how it chooses.
+BOUNDS = {
+    "Auto": (
+        "for a surprising one; dotted: at best",
+        "Each round goes to the source with the lowest dotted line: its cost at best for a positive that is news to "
+        "the model.",
+    ),
+    "Thompson": (
+        "so far; dotted: a draw of what it may be",
+        "Each round goes to the arm with the lowest dotted line, which is a random draw from what its cost may be. "
+        "Writing costs its price.",
+    ),
+    "MB-CB": (
+        "so far; dotted: less a bonus, even below 0",
+        "Each round goes to the arm with the lowest dotted line: its mean cost less a bonus for exploring. The bonus "
+        "shrinks with each pull, and until then it can take the line below zero. Writing costs its price.",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +66,7 @@ class Chart:
     own_key: bool = False
     winner: str | None = None  # the series to mark as the best
     along: str = ""  # what the horizontal axis counts, if not the spending
+    rule: str = ""  # how the policy chooses by what this chart shows
 
 
 def is_finding(history: History) -> bool:
@@ -70,15 +89,18 @@ def decisions(history: History) -> list[Chart]:
     blends = keys & {"probabilities", "weights"}
     chosen = []
     if "probabilities" in keys:
-        chosen.append(Chart("Each strategy's probability", _numbers(rounds, "probabilities"), scale="percent"))
+        chosen += [probabilities(rounds), *strategy_choice(rounds)]
     if "weights" in keys:
         chosen.append(weights(rounds))
     if blends:
         reward = _series("Reward", rounds, lambda past: (past.outcome or {}).get("reward"))
         chosen.append(Chart("Reward", reward, "what the bandit got for each question", own_key=True))
+    if switches := any(past.policy == "GL-Hybrid" for past in rounds):
+        chosen += flattening([past for past in rounds if past.policy == "GL-Hybrid"])
+    if "arms" in keys or not (blends or switches):
+        chosen.append(cost_per_positive(rounds, unit(history.settings)))
     if "arms" in keys or not blends:
-        costs = cost_per_positive(rounds, unit(history.settings))
-        chosen += [costs, arm_choice(history.payments), spending(history.payments)]
+        chosen += [arm_choice(history.payments), spending(history.payments)]
     return [*chosen, balance(rounds)] if len(history.classes.names) == 1 else chosen
 
 
@@ -87,9 +109,11 @@ def cost_per_positive(rounds: list[Round], unit: str) -> Chart:
     title = "Cost per positive"
     decided = [past for past in rounds if past.numbers.get("arms") and rounds[-1].spent]
     if not decided:
-        paid = [_cost_so_far(arm, pulls) for arm, pulls in _grouped(rounds, lambda past: past.arm).items()]
+        paid = [_cost_so_far(_listed(arm), pulls) for arm, pulls in _grouped(rounds, lambda past: past.arm).items()]
         lines = [series for series in paid if series.x]
-        return Chart(title, lines, f"{unit} paid so far".strip(), "Appears with the first positive")
+        return Chart(
+            title, lines, f"{unit} paid so far; no choice rests on it".strip(), "Appears with the first positive"
+        )
     series = []
     shown = thinned(decided)
     for arm in dict.fromkeys(arm for past in shown for arm in past.numbers["arms"]):
@@ -98,12 +122,46 @@ def cost_per_positive(rounds: list[Round], unit: str) -> Chart:
             # A decision holds until the next, so the last one reaches to the present.
             points = [(x, y) for x, y in [*points, (rounds[-1].spent, points[-1][1])] if y is not None]
             if points:
-                series.append(Series(arm, [x for x, _ in points], [y for _, y in points], style))  # type: ignore[arg-type]
+                series.append(Series(_listed(arm), [x for x, _ in points], [y for _, y in points], style))  # type: ignore[arg-type]
     costs = [cost for line in series for cost in line.y] or [0]
     scale: Scale = "log" if 0 < 30 * min(costs) < max(costs) else "free"
-    # Auto counts a positive only as far as the model did not foresee it.
-    counted = " for a surprising one" if shown[-1].policy == "Auto" else ""
-    return Chart(title, series, f"{unit or 'cost'}{counted}; dotted: at best", scale=scale)
+    note, rule = BOUNDS.get(shown[-1].policy, ("so far; dotted: its bound", ""))
+    return Chart(title, series, f"{unit or 'cost'} {note}", scale=scale, rule=rule)
+
+
+def flattening(rounds: list[Round]) -> list[Chart]:
+    """GL-Hybrid's learning curve, and the slope of it that decides when writing ends."""
+
+    def line(name: str, key: str) -> list[Series]:
+        return _series(name, rounds, lambda past: (past.outcome or {}).get(key))
+
+    rule = "It has examples written until the slope of their F1 falls below the dotted line, and then only labels."
+    for past in rounds:
+        if (past.outcome or {}).get("switch"):
+            rule += f" That happened with {past.spent:,.2f} spent."
+    f1, slope = line("F1", "f1"), line("slope", "slope")
+    slope += [replace(least, style="dotted") for least in line("threshold", "threshold") if slope]
+    return [
+        Chart("Cross-validated F1", f1, "of the training set", "Appears after the first batch", "share", True),
+        Chart("Slope of that F1", slope, "", "Appears after six batches", own_key=True, rule=rule),
+    ]
+
+
+def probabilities(rounds: list[Round]) -> Chart:
+    rule = "Each question follows the strategies with these probabilities. A reward raises those that spoke for it."
+    learns = any("reward" in (past.outcome or {}) for past in rounds)
+    return Chart("Each strategy's probability", _numbers(rounds, "probabilities"), scale="percent", rule=rule * learns)
+
+
+def strategy_choice(rounds: list[Round]) -> list[Chart]:
+    """Which strategy chose each row, for the blenders that draw one strategy for a question."""
+    paid = []
+    for past in rounds:
+        names, draws = list(past.numbers.get("probabilities", ())), past.numbers.get("draws", ())
+        chosen_by = {draw["key"]: names[draw["member"]] for draw in reversed(draws) if "member" in draw}
+        paid += [(chosen_by.get(answer.key), answer.cost) for answer in past.answers]
+    lanes = _lanes(paid)
+    return [Chart("Strategy followed", lanes, "for each question")] if lanes else []
 
 
 def _cost_so_far(arm: str, pulls: list[Round]) -> Series:
@@ -113,14 +171,18 @@ def _cost_so_far(arm: str, pulls: list[Round]) -> Series:
 
 
 def arm_choice(payments: list[Payment]) -> Chart:
-    """A lane for each arm, filled over every stretch of spending that went to it."""
+    return Chart("Arm choice", _lanes((_source(each), each.cost) for each in payments), "when each was in use")
+
+
+def _lanes(paid: Iterable[tuple[str | None, float]]) -> list[Series]:
+    """A lane for each name, filled over every stretch of spending that went to it."""
     ends: dict[str, list[float | None]] = defaultdict(list)
     spent = 0.0
-    for name, turn in groupby((payment for payment in payments if payment.cost), _source):
-        start, spent = spent, spent + sum(payment.cost for payment in turn)
-        ends[name] += [start, spent, None]
-    lanes = [Series(name, x, [lane] * len(x), "lane") for lane, (name, x) in enumerate(ends.items())]
-    return Chart("Arm choice", lanes, "when each was in use")
+    for name, turn in groupby((pair for pair in paid if pair[1]), lambda pair: pair[0]):
+        start, spent = spent, spent + sum(cost for _, cost in turn)
+        if name:
+            ends[name] += [start, spent, None]
+    return [Series(name, x, [lane] * len(x), "lane") for lane, (name, x) in enumerate(ends.items())]
 
 
 def spending(payments: list[Payment]) -> Chart:
@@ -207,11 +269,12 @@ def weights(rounds: list[Round]) -> Chart:
     """LSA's weights, over a dotted line at each value that it began from."""
     began = next((past for past in rounds if past.numbers.get("experience")), None)
     lines = _numbers(rounds, "weights")
+    rule = "It asks the row whose scores, summed with these weights, promise the most reward at best."
     if began is None:
-        return Chart("Each strategy's weight", lines, "begun without experience")
+        return Chart("Each strategy's weight", lines, "begun without experience", rule=rule)
     span = [_start(began), rounds[-1].spent]
     lines += [Series(name, span, [weight, weight], "dotted") for name, weight in began.numbers["experience"].items()]
-    return Chart("Each strategy's weight", lines, "dotted: the experience that it began from")
+    return Chart("Each strategy's weight", lines, "dotted: the experience that it began from", rule=rule)
 
 
 def thinned(points: Sequence[T], most: int = MOST_POINTS) -> list[T]:
@@ -244,7 +307,12 @@ def _start(past: Round) -> float:
 
 
 def _source(answer: Example | Payment) -> str:
-    return UNASKED.get(answer.source, answer.source)
+    return _listed(answer.source)
+
+
+def _listed(arm: str) -> str:
+    """An arm's name in every chart, so that a legend lists it once."""
+    return UNASKED.get(arm, arm)
 
 
 def _grouped(things: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:

@@ -22,12 +22,21 @@ def axes(chart: Chart, until: float | None = None) -> tuple[Json, Json]:
     if not chart.series:
         return x | {"showticklabels": False, "range": [0, 1]}, {"visible": False, "range": [0, 1]}
     styles = {series.style for series in chart.series}
-    last = max(_finite([value for series in chart.series for value in series.x]), default=0)
-    end = until or _room_for(last * (1.25 if "bar" in styles else 1.01))  # a bar's sum stands beside it
-    x["range"] = [0, end]
+    x["range"] = [0, _end([chart]) if chart.along or "bar" in styles else until or _end([chart])]
     if styles & {"bar", "lane"}:
         return x, {"visible": False, "range": [max(len(chart.series), 3) - 0.5, -0.5]}
     return x, common | {"nticks": 5} | _vertical(chart)
+
+
+def common_end(charts: list[Chart]) -> float:
+    """Where the axes of spending end, so that one sum is at one place in all these charts."""
+    return _end([chart for chart in charts if not chart.along and all(each.style != "bar" for each in chart.series)])
+
+
+def _end(charts: list[Chart]) -> float:
+    room = {"bar": 1.25}  # a bar's sum stands beside it
+    ends = (room.get(series.style, 1.01) * x for chart in charts for series in chart.series for x in _finite(series.x))
+    return _room_for(max(ends, default=0))
 
 
 def _vertical(chart: Chart) -> Json:

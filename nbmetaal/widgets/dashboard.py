@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from nbmetaal.core.rounds import DUTY
@@ -13,9 +14,10 @@ from nbmetaal.goals.find_signal import FindSignal
 from nbmetaal.goals.outline import saved_signals
 from nbmetaal.journal import History, read_history
 from nbmetaal.report import charts
-from nbmetaal.report.wording import unit
+from nbmetaal.report.wording import ARMS, unit
 from nbmetaal.session import Session
 from nbmetaal.widgets import scores, standings
+from nbmetaal.widgets.axes import common_end
 from nbmetaal.widgets.choices import class_colours
 from nbmetaal.widgets.drawing import Look
 from nbmetaal.widgets.live import Board, LiveFigure, Part
@@ -75,9 +77,17 @@ def _board(history: History, numbers: scores.Numbers, signals: Sequence[FindSign
     spent = f"{unit(history.settings)} spent".strip()
     by_default = all(past.policy in ("Auto", "Screen", DUTY) for past in history.rounds[:1])
     finding = charts.is_finding(history)
-    progress = Part(
-        charts.progress(history), Look(spent, plot=240 if finding else 96, two_columns_from=600, plain_names=True)
-    )
-    decisions = Part(charts.decisions(history), Look(spent), "How the questions are chosen", folded=by_default)
+    found, chosen = charts.progress(history), charts.decisions(history)
+    look = Look(spent, until=common_end(found + chosen))
+    progress = Part(found, replace(look, plot=240 if finding else 96, two_columns_from=600))
+    caption = _caption(chosen, name_the_arms=not by_default)
+    decisions = Part(chosen, look, "How the questions are chosen", folded=by_default, caption=caption)
     tiles = standings.finding_headlines(history, signals) if finding else standings.headlines(history, numbers)
     return Board([progress, decisions], tiles, standings.tables(history, numbers), class_colours(history))
+
+
+def _caption(drawn: list[charts.Chart], name_the_arms: bool) -> str:
+    """How the policy chooses, and what the paper calls the arms."""
+    arms = dict.fromkeys(series.name for chart in drawn for series in chart.series if series.name in ARMS)
+    named = " and ".join(f"“{ARMS[arm]}” {arm}" for arm in arms if name_the_arms)
+    return " ".join(filter(None, [*(chart.rule for chart in drawn), named and f"The paper calls {named}."]))

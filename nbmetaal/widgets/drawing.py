@@ -24,6 +24,7 @@ KEY_COLOURS = {
     "recall": "#2fb0c4",
     "F1": "#d9629f",
     "found": "#14a87b",
+    "slope": "#d9629f",
 }
 GREY, CLEAR = "#8c8c8c", "rgba(0,0,0,0)"
 FINEST_GAP = 1 / 2000  # of a lane's length: less than a pixel on the widest screen
@@ -39,8 +40,7 @@ class Look:
     plot: int = 104  # the height of each chart's plot
     two_columns_from: int = 520  # the width
     until: float | None = None  # the end of the horizontal axes, if it is known beforehand
-    end_labels: bool = False  # whether curves are named at their ends, in place of a legend
-    plain_names: bool = False  # whether the legend leaves out the papers' names for the arms
+    slide: bool = False  # whether it must fit a projector: low, with the curves named at their ends and no legend
 
 
 def colours_of(charts: list[Chart]) -> dict[str, str]:
@@ -57,17 +57,17 @@ def traces(charts: list[Chart], colours: dict[str, str], look: Look) -> list[Jso
         place = {"xaxis": _axis_name("x", number), "yaxis": _axis_name("y", number), "showlegend": False}
         for series in chart.series:
             trace = _trace(series, KEY_COLOURS.get(series.name, GREY) if chart.own_key else colours[series.name])
-            if look.end_labels:
+            if look.slide:
                 trace["line"]["width"] = 5 if series.name == chart.winner else 2.5
             elif not chart.own_key:
-                trace["legendgroup"], in_legend[series.name] = plain(series.name), colours[series.name]
+                trace |= {"name": plain(ARMS.get(series.name, series.name)), "legendgroup": plain(series.name)}
+                in_legend[series.name] = colours[series.name]
             drawn.append(trace | place)
         if not chart.series:
             drawn.append({"type": "scatter", "x": [], "y": []} | place)
     # The legend has traces of its own, so that every entry looks alike.
     for name, colour in in_legend.items():
-        shown = f"{ARMS[name]} ({name})" if name in ARMS and not look.plain_names else ARMS.get(name, name)
-        entry = {"name": plain(shown), "legendgroup": plain(name), "showlegend": True}
+        entry = {"name": plain(ARMS.get(name, name)), "legendgroup": plain(name), "showlegend": True}
         marker = {"color": colour, "size": 10, "symbol": "square"}
         drawn.append({"type": "scatter", "mode": "markers", "x": [None], "y": [None], "marker": marker} | entry)
     return drawn
@@ -115,21 +115,22 @@ def _joined(ends: list[Any]) -> list[Any]:
 
 
 def layout(charts: list[Chart], colours: dict[str, str], look: Look, columns: int) -> Json:
-    above, below = round(3.5 * look.font), round(3.2 * look.font)  # for a row's titles, and for its axes
+    # For a row's titles, and for its axes. A slide has titles of one line, and names the axis only at the bottom.
+    above, below, last = (round(size * look.font) for size in ((2, 1.6, 1.3) if look.slide else (3.5, 3.2, 0)))
     row_height, rows = above + look.plot + below, math.ceil(len(charts) / columns)
-    height, legend = rows * row_height, 0 if look.end_labels else 2 * look.font
+    height, legend = rows * row_height + last, 0 if look.slide else 2 * look.font
     whole: Json = {
         "height": height + legend,
         "margin": {"l": 4 * look.font, "r": 12, "t": legend, "b": 0},
         "font": {"size": look.font, "family": "system-ui, sans-serif"},
         "paper_bgcolor": CLEAR,
         "plot_bgcolor": CLEAR,
-        "legend": {"orientation": "h", "x": -0.08, "y": 1, "yanchor": "bottom", "tracegroupgap": 0},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "tracegroupgap": 0},
         "hoverlabel": {"namelength": -1},
         "barmode": "overlay",
         "annotations": [],
     }
-    gap, labels = (0.07, 0.38 / columns) if look.end_labels else (0.12, 0)
+    gap, labels = (0.07, 0.38 / columns) if look.slide else (0.12, 0)
     width = (1 - gap * (columns - 1)) / columns
     for place, chart in enumerate(charts):
         row, column = divmod(place, columns)
@@ -137,7 +138,7 @@ def layout(charts: list[Chart], colours: dict[str, str], look: Look, columns: in
         bottom, right = top - look.plot / height, (1 if place == len(charts) - 1 else min(left + width, 1)) - labels
         x, y = axes(chart, look.until)
         x["title"] = {
-            "text": (chart.along or look.unit) * bool(chart.series),
+            "text": (chart.along or look.unit) * (bool(chart.series) and (row == rows - 1 or not look.slide)),
             "standoff": 2,
             "font": {"size": look.font - 1},
         }
@@ -149,7 +150,7 @@ def layout(charts: list[Chart], colours: dict[str, str], look: Look, columns: in
         if not chart.series:
             middle = {"xanchor": "center", "yanchor": "middle", "opacity": 0.65}
             whole["annotations"].append(_text(chart.empty, (left + right) / 2, (top + bottom) / 2) | middle)
-        elif look.end_labels:
+        elif look.slide:
             for text, end, share in _end_labels(chart, colours, y["range"], 1.15 * look.font / look.plot):
                 beside = {"xref": x_name, "xanchor": "left", "yanchor": "middle", "xshift": 4}
                 whole["annotations"].append(_text(text, end, bottom + share * (top - bottom)) | beside)
@@ -186,7 +187,9 @@ def _heading(chart: Chart, look: Look) -> str:
     names = dict.fromkeys(series.name for series in chart.series if chart.own_key and series.name != chart.title)
     key = [f'<span style="color:{KEY_COLOURS.get(name, GREY)}">■</span> {plain(name)}' for name in names]
     note = "  ".join([*key, chart.note]).strip() or " "
-    return f'<span style="font-size:{look.font + 2}px"><b>{chart.title}</b></span><br>{note}'
+    return (
+        f'<span style="font-size:{look.font + 2}px"><b>{chart.title}</b></span>{"  " if look.slide else "<br>"}{note}'
+    )
 
 
 def _text(text: str, x: float, y: float) -> Json:

@@ -47,6 +47,7 @@ class Part(NamedTuple):
     look: Look
     title: str = ""
     folded: bool = False
+    caption: str = ""
 
 
 class Board(NamedTuple):
@@ -119,6 +120,7 @@ class LiveFigure(anywidget.AnyWidget):
             {
                 "title": part.title,
                 "folded": part.folded,
+                "caption": part.caption,
                 "two_columns_from": part.look.two_columns_from,
                 "data": drawing.traces(part.charts, colours, part.look),
                 "wide": drawing.layout(part.charts, colours, part.look, 2),

@@ -28,8 +28,8 @@ PRICE_NAMES = {"label": "Price to label", "generate": "Price to write", "negate"
 MEASURES: dict[str, tuple[str, str, Scale]] = {
     "f1": ("F1 on the test set", "how good the model is", "share"),
     "positives": ("Positives", "found or written", "count"),
-    "writing": ("Spent on writing", "as a share of all spending", "share"),
-    "yield": ("Positives among the labelled", "how well labelling pays", "percent"),
+    "writing": ("Spent on writing", "as a share of all", "share"),
+    "yield": ("Yield", "positives among the labelled", "percent"),
 }
 
 
@@ -102,8 +102,8 @@ class Race(ipywidgets.VBox):
         for slider in self.controls.values():
             slider.observe(self._guarded(self.restart), "value")
         wrapping = ipywidgets.Layout(flex_flow="row wrap")
-        rows = ([*self.controls.values()], [*self._buttons.values(), self._status])
-        super().__init__([*(ipywidgets.Box(row, layout=wrapping) for row in rows), self.chart])
+        controls = ipywidgets.Box([*self._buttons.values(), *self.controls.values()], layout=wrapping)
+        super().__init__([controls, self._status, self.chart])
         self.add_class("nbmetaal-race")
         self.restart()
 
@@ -214,8 +214,9 @@ class Race(ipywidgets.VBox):
         charts = [
             Chart(title, lines(key), note, "", scale, winner=winner) for key, (title, note, scale) in MEASURES.items()
         ]
-        # Large enough to read from the back of a lecture room.
-        look = Look("spent", font=15, plot=130, two_columns_from=860, until=self.budget, end_labels=True)
+        # Large enough to read from the back of a lecture room, and low enough for a projector of 1366 × 768.
+        plot = max(105, 18 * len(self.policies))
+        look = Look("spent", font=15, plot=plot, two_columns_from=860, until=self.budget, slide=True)
         return Board([Part(charts, look)])
 
     @staticmethod

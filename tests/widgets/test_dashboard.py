@@ -74,6 +74,44 @@ def test_blenders_show_probabilities_and_rewards(policy):
     assert series_of(session, "Reward")["Reward", "line"].y == [reward for reward in rewards if reward is not None]
 
 
+@pytest.mark.parametrize("policy", [nm.policies.ALBL(), nm.policies.FixedBlend()], ids=["ALBL", "fixed"])
+def test_a_blender_that_draws_a_strategy_shows_which_one_chose_each_row(policy):
+    session = session_of(policy, 15, learner=nm.learners.BagOfWords())
+    lanes = series_of(session, "Strategy followed").values()
+    for past in session.history.rounds[:15]:
+        middle = past.spent - past.cost / 2
+        spans = [(lane.name, *ends) for lane in lanes for ends in zip(lane.x[::3], lane.x[1::3], strict=True)]
+        (name,) = (name for name, start, end in spans if start < middle < end)
+        assert past.reason.startswith("Drawn at random" if name == "Random" else f"{name} ranks")
+
+
+def test_gl_hybrid_shows_the_curve_that_it_switches_by_and_no_cost():
+    session = session_of(nm.policies.GLHybrid(batch=2, threshold=9), 16, learner=nm.learners.BagOfWords())
+    outcomes = [past.outcome for past in session.history.rounds[:6]]
+    assert series_of(session, "Cross-validated F1")["F1", "line"].y == [outcome["f1"] for outcome in outcomes]
+    slope = series_of(session, "Slope of that F1")
+    assert (slope["slope", "line"].y, set(slope["threshold", "dotted"].y)) == ([outcomes[-1]["slope"]], {9})
+    dashboard = nm.Dashboard(session)
+    assert "That happened with 1.80 spent" in dashboard.base["parts"][1]["caption"]
+    assert "Cost per positive" not in [chart.title for chart in dashboard.charts()]
+
+
+def test_a_bound_below_zero_is_explained():
+    session = session_of(nm.policies.MBCB(batch=10), 45, learner=nm.learners.BagOfWords())
+    assert min(series_of(session, "Cost per positive")["Label-Active", "dotted"].y) < 0
+    assert "below zero" in nm.Dashboard(session).base["parts"][1]["caption"]
+
+
+def test_an_arm_has_one_name_and_a_sum_one_place_in_all_charts():
+    session = nm.Session(nm.demo.problem(*DEMO).pool, None, target=nm.demo.TARGET)
+    session.run(nm.demo.crowd(*DEMO, error_rate=0.1), tasks=150, progress=False)
+    parts = nm.Dashboard(session).base["parts"]
+    names = {trace.get("name") for part in parts for trace in part["data"]}
+    assert {"Second looks", "Doubtful rows"} <= names
+    assert not [name for name in names if name and ("Second-Look" in name or "Label-Active" in name)]
+    assert len({tuple(part["narrow"][axis]["range"]) for part in parts for axis in ("xaxis", "xaxis2")}) == 1
+
+
 def test_lsa_shows_its_weights_and_the_experience_that_they_began_from():
     earlier = session_of(nm.policies.LSA(), 25)
     session = session_of(nm.policies.LSA(experience=earlier.experience()), 25)

@@ -2,7 +2,8 @@
 //
 // In a text box every letter is text. Outside one, a character is a command if the open tab has a use for it, and
 // otherwise it takes the focus to a box, where the rest of its word follows it. So only a word's first letter can
-// be a command. For that to hold, "y" and "n" are the only letters that change anything.
+// be a command. For that to hold, "y" and "n" are the only letters that change anything, and in a word that begins
+// with both, the second is taken back.
 //
 // The open tab, the `scene`, says what keys mean there:
 //   keys    by name, such as "y", "?", "Enter" or "Control+z"
@@ -14,6 +15,7 @@ const BOXES = "textarea, select, input:not([type=checkbox])";
 const CONTROLS = "button, summary, a, input";
 const REPEATING = /^(Arrow(Up|Down)|Page)/;
 const PASSED_ON = /^(Arrow|Page|Delete|[?/]$)/;
+const WORD_PACE = 250; // milliseconds between two letters of a word; nobody reads a row in less
 
 const isCharacter = ({ key }) => !/^[A-Z]\w+$/.test(key);
 
@@ -62,4 +64,15 @@ export function keyboard(root, scene) {
       box().focus({ preventScroll: true }); // the browser then types it there
     }
   });
+}
+
+/** Calls back with the time of the second letter, when the third shows that "ny" or "yn" began a word. */
+export function onWordOfAnswers(root, callback) {
+  let [word, lastAt] = ["", -Infinity];
+  const listen = ({ key, timeStamp }) => {
+    word = timeStamp - lastAt < WORD_PACE ? word.slice(0, 4) + key : key;
+    if (/^(ny|yn)[^\P{Ll}yn]$/u.test(word)) callback(lastAt);
+    lastAt = timeStamp;
+  };
+  root.addEventListener("keydown", listen, true);
 }

@@ -9,7 +9,7 @@ import { button, counted, debounced, focusedNear, h, setText, showKey } from "./
 import { duplicatesTab } from "./duplicates.js";
 import { exploreTab } from "./explore.js";
 import { connect, NO_KERNEL } from "./kernel.js";
-import { keyboard } from "./keyboard.js";
+import { keyboard, onWordOfAnswers } from "./keyboard.js";
 import { answersTab, conflictsTab } from "./lists.js";
 import { qualityTab } from "./quality.js";
 import { questionTab } from "./question.js";
@@ -44,8 +44,10 @@ function render({ model, el }) {
   let waiting = null; // the command that the kernel has yet to acknowledge
   let [drawnAt, pressedAt, saidFor] = [0, 0, null];
   let workingSince = performance.now(); // when the last answer was stored, in whichever tab
+  let onWord = {}; // by the time of the key that gave the last answer, how to take that back
 
   keyboard(root, scene);
+  onWordOfAnswers(root, (keyAt) => onWord[keyAt]?.());
   const screen = watchScreen(root, (share) => share > 0 && reveal(root));
   const stray = strayBox(focusTab);
   const panel = { about: model.get("about"), root, kernel: connect(model), view, hasFocus, keepingFocus, isMeant };
@@ -227,7 +229,15 @@ function render({ model, el }) {
   /** A command that gives an answer. It took all the time since the last one, wherever that was spent. */
   function store(name, details, event, then) {
     const seconds = Math.max(0, Math.round(event.timeStamp - workingSince)) / 1000;
-    command(name, { ...details, seconds }, (now) => (panel.startClock(), then?.(now)));
+    const takeBack = () => command("undo", { ticket: view().ticket });
+    let [isStored, isUnmeant] = [false, false];
+    onWord = { [event.timeStamp]: () => (isStored ? takeBack() : (isUnmeant = true)) };
+    command(name, { ...details, seconds }, (now) => {
+      isStored = true;
+      panel.startClock();
+      then?.(now);
+      if (isUnmeant) takeBack();
+    });
   }
 
   // Drawing

@@ -1,6 +1,6 @@
 // One group of charts, drawn by plotly at the width and the text size of its place.
 
-import { h } from "./dom.js";
+import { h, setText } from "./dom.js";
 
 const CONFIG = { displayModeBar: false, typesetMath: false };
 const USUAL_TEXT = 14; // pixels; the charts grow with the notebook's text, as in Presentation Mode
@@ -15,13 +15,15 @@ export async function loadPlotly(library) {
 export function plotOf(first) {
   const plot = h("div.plot", { role: "img", "aria-label": "Charts. Their numbers are in Python, from charts()." });
   const frame = h("div.plot-frame", {}, plot);
-  const node = first.title ? h("details.part", {}, h("summary", {}, first.title), frame) : frame;
+  const caption = h("p.caption");
+  const node = first.title ? h("details.part", {}, h("summary", {}, first.title), caption, frame) : frame;
   if (first.title) node.open = !first.folded;
   let drawn = "";
 
   /** Returns at once if the part is folded away, or would look the same. */
   function draw(Plotly, part) {
     if (node.open === false || !frame.clientWidth) return;
+    setText(caption, part.caption);
     const scale = parseFloat(getComputedStyle(frame).fontSize) / USUAL_TEXT;
     const width = Math.floor(frame.clientWidth / scale);
     const layout = { ...(width < part.two_columns_from ? part.narrow : part.wide), width, dragmode: false };

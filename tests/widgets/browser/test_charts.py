@@ -69,6 +69,8 @@ def test_a_restarted_race_can_be_read_from_afar(lab):
         lab.page.wait_for_function(
             "height => document.querySelector('.ytick text').getBoundingClientRect().height > 1.15 * height", arg=height
         )
+        room = lab.page.locator(".jp-NotebookPanel .jp-WindowedPanel-outer").bounding_box()["height"]
+        assert race.bounding_box()["height"] <= room  # on a screen of 1366 × 768, less the browser's bars
     finally:
         lab.command("application:toggle-presentation-mode")
 

@@ -59,6 +59,7 @@ def test_a_word_changes_one_answer_at_most_and_no_pause_gives_the_keys_back(lab,
     show()
     lab.press("y")
     text = lab.item.text_content()
+    lab.page.wait_for_timeout(400)  # as long as it takes to read a row, or the "y" would begin the word
     lab.type("no sunny money")
     expect(lab.notice).to_contain_text(f"No to “{text[:30]}")
     expect(lab.panel.locator(".nbm-stray")).to_contain_text("Further typing answers nothing")
@@ -70,6 +71,16 @@ def test_a_word_changes_one_answer_at_most_and_no_pause_gives_the_keys_back(lab,
     lab.click("No")
     lab.press("n")
     assert lab.python(LABELS) == [True, False, True, False, False]
+
+
+@pytest.mark.parametrize(("word", "labels"), [("nylon", [False]), ("yngre", [True])])
+def test_a_word_that_begins_with_both_answer_keys_stores_only_the_first(lab, show, word, labels):
+    show()
+    lab.press("n", "Control+z")  # the first answer is the slowest
+    lab.page.wait_for_timeout(400)
+    lab.keyboard.type(word, delay=130)
+    lab.settle()
+    assert lab.python(LABELS) == labels
 
 
 def test_with_many_classes_only_enter_stores_and_only_the_name_that_was_typed(lab, show):
