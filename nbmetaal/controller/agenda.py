@@ -12,6 +12,7 @@ from nbmetaal.core.money import OverBudgetError, Terms, to_units, units_left
 from nbmetaal.core.rounds import REASONS, Round
 from nbmetaal.core.tasks import Kind, StaleTaskError, Task
 from nbmetaal.journal import History, Journal
+from nbmetaal.journal.owing import is_needed, read_once
 from nbmetaal.pool import Pool
 
 
@@ -43,7 +44,7 @@ class Agenda:
         if self.budget is None or not history.team.reads_twice:
             return terms
         planned = (each.key or "" for each in history.ledger.open_assignments() if each.seat != self.seat)
-        due = len(history.read_once()) + 2 * len({key for key in planned if not history.labels.readers(key)})
+        due = len(read_once(history)) + 2 * len({key for key in planned if not history.labels.readers(key)})
         return terms._replace(left=(terms.left - due * to_units(terms.prices.label or 0)) // 2)
 
     def free_rows(self) -> Bools:
@@ -51,7 +52,7 @@ class Agenda:
         history = self.history
         free = history.team.rows_of(self.seat.name, self.pool.keys)
         others = (each for each in history.ledger.open_assignments() if each.seat != self.seat)
-        owed = [each for each in others if history.team.counts_on(each.seat) and history.is_needed(each)]
+        owed = [each for each in others if history.team.counts_on(each.seat) and is_needed(history, each)]
         owed += [each for asked in history.ledger.rounds_of(self.seat) for each in self._askable(asked)]
         free[[each.row for each in owed if each.kind == "label" and each.row is not None]] = False
         return free
@@ -63,7 +64,7 @@ class Agenda:
     def is_finished(self, asked: Round) -> bool:
         """Whether one of this seat's rounds has nothing left to ask, of it or on a sheet."""
         on_sheets = (each for each in asked.slots if each.state == "open" and each.seat != self.seat)
-        return not (any(self._askable(asked)) or any(map(self.history.is_needed, on_sheets)))
+        return not (any(self._askable(asked)) or any(is_needed(self.history, each) for each in on_sheets))
 
     def finished_rounds(self) -> list[Round]:
         """Those that wait to be measured."""
@@ -103,7 +104,7 @@ class Agenda:
         if task.origin and task.origin not in self.journal.by_uid:
             raise StaleTaskError("This task is another session's. Call ask() on this one, and answer that task.")
         found = history.ledger.find(task.origin, task.place) or self._planned_again(task)
-        if found and found.state != "closed" and history.is_needed(found):
+        if found and found.state != "closed" and is_needed(history, found):
             first = next(self._askable(history.ledger.rounds[found.origin]), found)
             # Otherwise it is a later task, which was on show before an undo.
             if task.any_order or found.seat != self.seat or first.place >= found.place:
@@ -142,7 +143,7 @@ class Agenda:
         prices, _, left = self.terms
         for assignment in history.ledger.owed(self.seat, asked):
             price = prices.of(assignment.kind)
-            if price is not None and (is_sheet or to_units(price) <= left) and history.is_needed(assignment):
+            if price is not None and (is_sheet or to_units(price) <= left) and is_needed(history, assignment):
                 left -= to_units(price)
                 yield assignment
 

@@ -15,6 +15,7 @@ from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example, Item, Rank
 from nbmetaal.journal import History
 from nbmetaal.journal.events import Cut, Ruled, Swept, Voted, as_author
+from nbmetaal.journal.owing import is_half_read, second_readers
 from nbmetaal.pool.items import item_at, labellable_row
 
 
@@ -70,7 +71,7 @@ def _rows(loop: Loop, row: Any) -> list[int]:
 def _stands(history: History, key: str, says: Verdicts) -> bool:
     """A ruling settles a conflict, or a row that waits for its second reading, whichever side it takes."""
     example = history.examples[key]
-    is_open = key in history.labels.contested or bool(history.second_readers(key)) or history.is_half_read(key)
+    is_open = key in history.labels.contested or bool(second_readers(history, key)) or is_half_read(history, key)
     is_open |= example.is_only_known  # to say the same confirms it
     return example.says == says and history.wordings.is_current(example) and not is_open
 

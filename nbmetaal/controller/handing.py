@@ -213,7 +213,10 @@ def _take(loop: Loop, reply: Reply, by: str | None, given: Given) -> bool:
         labeller = loop.agenda.labeller.named(by)
         loop.answer(owed, reply.answer, labeller, loop.cost(owed, reply.answer, labeller), wording=reply.wording)
     if _has_new_remark(loop, owed, reply, by):
-        noting.note(loop, owed.row, reply.note or None, reply.reason or None, by, with_answer=is_new)
+        note, reason = reply.note, reply.reason
+        if noting.has_included(loop.journal.history, owed.key or "", by or loop.journal.by):
+            note, reason = f"{note}\n{reason}", ""  # it excludes nothing, so it is kept as a remark
+        noting.note(loop, owed.row, note or None, reason or None, by, with_answer=is_new)
     return is_new
 
 

@@ -27,9 +27,19 @@ def note(loop: Loop, row: object, text: object, reason: object, by: str | None, 
     standing = history.notes.of(about, by)
     if words in (None, standing.text) and why in (None, standing.reason):
         return False
+    if why and why != standing.reason and has_included(history, about, by):
+        raise ValueError("A reason says why a row was excluded, and this one is included. Answer no first.")
     answer = _answer_on(history, about, by) if with_answer else None
     loop.journal.append(Noted(about, item, words, why, answer), by=by)
     return True
+
+
+def has_included(history: History, about: str, by: str | None) -> bool:
+    """By this person's own last vote, or without one by the item's label."""
+    if (example := history.examples.get(about)) is None:
+        return False
+    own = [vote for vote in example.votes if vote.by == by]
+    return any(own[-1].says.values()) if own else example.label
 
 
 def _checked(what: str, text: object, longest: int) -> str | None:

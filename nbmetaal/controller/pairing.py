@@ -11,8 +11,10 @@ from nbmetaal.pool import PaperPool, Pool
 from nbmetaal.pool.items import labellable_row
 
 
-def join(loop: Loop, row: object, other: object) -> bool:
-    pool = _papers(loop.pool)
+def join(loop: Loop, pair: object) -> bool:
+    if not (isinstance(pair, list) and len(pair) == 2):
+        raise ValueError('join takes two rows, as in join(3, 8) or join(id=["W-3", "E-8"]).')
+    pool, (row, other) = _papers(loop.pool), pair
     rows = [pool.first.item(labellable_row(pool, each)) for each in (row, other)]
     if rows[0] == rows[1]:
         return False

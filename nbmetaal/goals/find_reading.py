@@ -24,6 +24,7 @@ from nbmetaal.core.team import part_of
 from nbmetaal.core.votes import Example
 from nbmetaal.goals.find_bound import Draws
 from nbmetaal.journal import ClassView
+from nbmetaal.journal.owing import is_half_read
 from nbmetaal.pool import Pool
 from nbmetaal.pool.items import frame_of, rows_in
 
@@ -64,7 +65,7 @@ class Reading:
         ballots = {key: history.labels.shared[key].words.values() for key in history.labels.contested}
         split = (key for key, words in ballots.items() if {True, False} <= {says.get(name) for says in words})
         conflicts = [row for key in split if (row := history.examples[key].row) is not None]
-        skipped = (view.examples.get(key) for key in history.labels.skips if history.is_half_read(key))
+        skipped = (view.examples.get(key) for key in history.labels.skips if is_half_read(history, key))
         halves = [each.row for each in skipped if each and not each.label and each.row is not None]
         in_bulk = {each.row: each for each in answers if each.in_bulk and each.row is not None}
         answers, closed = [each for each in answers if not each.in_bulk], view.closed_rows()

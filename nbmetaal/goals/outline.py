@@ -11,6 +11,7 @@ from nbmetaal.core.team import part_of
 from nbmetaal.goals.find_reading import Reading
 from nbmetaal.goals.find_signal import FindSignal
 from nbmetaal.journal import ClassView, History
+from nbmetaal.journal.owing import read_once
 from nbmetaal.learners.reliability import consensus
 from nbmetaal.pool import Pool, TextPool
 
@@ -29,7 +30,7 @@ def saved_signals(saved: History) -> list[FindSignal]:
     pool, goal = Outline(keys), rebuild(saved.settings["goal"])
     history = History(saved.live, pool.locate)
     views = (ClassView(history, name, consensus(history)) for name in history.classes.names)
-    readings = (Reading.of(view, pool, list(view.examples.values()), history.read_once()) for view in views)
+    readings = (Reading.of(view, pool, list(view.examples.values()), read_once(history)) for view in views)
     return [FindSignal(reading, goal.recall, goal.confidence) for reading in readings]
 
 

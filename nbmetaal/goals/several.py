@@ -19,6 +19,7 @@ from nbmetaal.core.votes import Example
 from nbmetaal.goals.evidence import Flags
 from nbmetaal.goals.quality import AUDIT, CHECK, Quality
 from nbmetaal.journal import ClassView, History
+from nbmetaal.journal.owing import read_once
 from nbmetaal.learners import Trainer
 from nbmetaal.learners.joint import winners
 from nbmetaal.learners.reliability import consensus
@@ -70,9 +71,9 @@ class Qualities:
 
     def __init__(self, history: History, trainers: Mapping[str, Trainer], rule: TrainingRule) -> None:
         self.classes, self._pool = history.classes, next(iter(trainers.values())).pool
-        labelled, read_once = consensus(history), history.read_once()
+        labelled, once = consensus(history), read_once(history)
         views = {name: ClassView(history, name, labelled) for name in trainers}
-        self._each = {name: Quality(view, trainers[name], rule, read_once) for name, view in views.items()}
+        self._each = {name: Quality(view, trainers[name], rule, once) for name, view in views.items()}
         self._newest = self._each[max(views, key=lambda name: views[name].since)]
         self.examples = dict(labelled)
         self._replies = list(history.labels.advice.values())

@@ -86,50 +86,6 @@ class History:
             return asked.wording not in self.wordings.outdated and asked.speaks_under(self.settings)
         return asked.target in self.classes.descriptions
 
-    def is_needed(self, assignment: Assignment) -> bool:
-        """Whether it can be put, and would not only repeat what its seat has said."""
-        asked, key, name = self.ledger.rounds[assignment.origin], assignment.key or "", assignment.seat.name
-        if assignment.kind != "label":
-            can_be_put = assignment.kind == "generate" or assignment.text is not None
-            return can_be_put and self.is_in_force(asked)
-        if assignment.row is None or not self.is_in_force(asked):
-            return False
-        if asked.is_sample and self.labels.is_in_bulk(key):
-            return True
-        return (
-            asked.again or not self.labels.is_settled(key) or not (name is None or self.labels.has_had_say(name, key))
-        )
-
-    def owing(self, key: str) -> list[Assignment]:
-        """The open assignments on a row that others wait for."""
-        return [each for each in self.ledger.owing(key) if self.team.counts_on(each.seat) and self.is_needed(each)]
-
-    def second_readers(self, key: str) -> list[str]:
-        """If the row is to be read twice and has been read once, who owes the second reading or may give it."""
-        labels = self.labels
-        if (
-            self.team.overlap != 1
-            or len(labels.readers(key)) != 1
-            or any(v.rank != "person" for v in labels.votes(key))
-        ):
-            return []
-        owing = [each.seat.name for each in self.owing(key)]
-        candidates = owing, sorted(self.team.readers_of(key))
-        others = ([name for name in names if name and not labels.has_had_say(name, key)] for names in candidates)
-        return next(filter(None, others), [])
-
-    def is_half_read(self, key: str) -> bool:
-        """Whether the row is to be read twice, and one reader has skipped what the other answered."""
-        votes = self.labels.votes(key)
-        is_alone = all(vote.rank == "person" for vote in votes) and len({vote.by for vote in votes}) == 1
-        return self.team.overlap == 1 and is_alone and len(self.labels.readers(key)) > 1
-
-    def read_once(self) -> dict[str, list[str]]:
-        """By key, the `second_readers` of the rows that have any."""
-        read: dict[str, Example | Slot] = {**self.examples, **self.set_aside} if self.team.overlap == 1 else {}
-        keys = (key for key, each in read.items() if key not in self.labels.shared and each.row is not None)
-        return {key: names for key in keys if (names := self.second_readers(key))}
-
     def trainable(self) -> list[Example]:
         """Standing answers, less those to check questions: they must stay unseen to judge the model."""
         return [example for example in self.examples.values() if not self.is_held_out(example)]

@@ -414,9 +414,10 @@ class Session:
 
     def note(
         self,
-        row: int | str,
+        row: int | str | None = None,
         text: str | None = None,
         *,
+        id: Any = None,
         reason: str | None = None,
         by: str | None = None,
         with_answer: bool = False,
@@ -426,7 +427,7 @@ class Session:
         It changes no label, and returns whether it changed anything. `with_answer` makes one step for `undo` of it
         and the answer that you have just given.
         """
-        return self._change(noting.note, row, text, reason, by, with_answer)
+        return self._change(noting.note, rows_meant(self.pool, row, id), text, reason, by, with_answer)
 
     def set_aids(
         self, *, reasons: Sequence[str] | None = None, highlight: Mapping[str, Sequence[str]] | None = None
@@ -438,13 +439,16 @@ class Session:
         """The records that are read as one, then the near misses, a line each: `group`, `row`, `joined` and `why`."""
         return self._read(lambda _: screening.duplicates_table(self.pool))
 
-    def join(self, row: int, other: int) -> bool:
-        """Read two references as one paper from now on, and return whether that changed anything."""
-        return self._change(pairing.join, row, other)
+    def join(self, row: int | None = None, other: int | None = None, *, id: Sequence[Any] | None = None) -> bool:
+        """Read two references as one paper from now on, and return whether that changed anything.
 
-    def split(self, row: int) -> bool:
+        Name them by their positions, or as a pair in `id`.
+        """
+        return self._change(pairing.join, rows_meant(self.pool, None if row is other is None else [row, other], id))
+
+    def split(self, row: int | None = None, *, id: Any = None) -> bool:
         """Make a reference a paper of its own. An answer stays with the record that was shown."""
-        return self._change(pairing.split, row)
+        return self._change(pairing.split, rows_meant(self.pool, row, id))
 
     # Several opinions
 

@@ -12,6 +12,7 @@ from nbmetaal.core.arrays import Ints
 from nbmetaal.core.money import to_units, units_left
 from nbmetaal.core.tasks import Plan, Request
 from nbmetaal.journal import History
+from nbmetaal.journal.owing import owed_on, read_once
 from nbmetaal.learners import Trainer
 from nbmetaal.pool import Pool
 from nbmetaal.state import State
@@ -46,12 +47,12 @@ def _affordable(state: State, count: int) -> int:
 
 def _second_readings(history: History, name: str) -> Iterator[str]:
     """The rows that one other person has read, then those that a colleague is about to."""
-    for key, readers in history.read_once().items():
-        if name in readers and not history.owing(key):
+    for key, readers in read_once(history).items():
+        if name in readers and not owed_on(history, key):
             yield key
     for owed in history.ledger.open_assignments():
         key, is_colleagues = owed.key or "", owed.seat.name != name and owed.seat.name in history.team.members
-        if is_colleagues and history.owing(key) == [owed] and not history.labels.readers(key):
+        if is_colleagues and owed_on(history, key) == [owed] and not history.labels.readers(key):
             yield from [key] * (name in history.team.readers_of(key))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from nbmetaal.core.consensus import last_words
 from nbmetaal.core.votes import Example
 from nbmetaal.journal import History
+from nbmetaal.journal.owing import is_needed, owed_on, read_once
 from nbmetaal.learners.reliability import consensus
 
 SECOND_READING = "Second reading"
@@ -39,11 +40,11 @@ def conflicts_table(history: History) -> pd.DataFrame:
 def owed_table(history: History) -> pd.DataFrame:
     """The open assignments in the order planned, then the second readings that nobody has been given yet."""
     ledger = history.ledger
-    owed = [(ledger.rounds[each.origin], each) for each in ledger.open_assignments() if history.is_needed(each)]
+    owed = [(ledger.rounds[each.origin], each) for each in ledger.open_assignments() if is_needed(history, each)]
     owed.sort(key=lambda pair: (pair[0].event, pair[1].place))
     lines = [(each.seat.name, each.kind, each.row, asked.arm, each.seat.role == "sheet") for asked, each in owed]
-    for key, names in history.read_once().items():
-        if not history.owing(key):
+    for key, names in read_once(history).items():
+        if not owed_on(history, key):
             row = (history.examples.get(key) or history.set_aside[key]).row
             lines.append((" or ".join(names), "label", row, SECOND_READING, False))
     table = pd.DataFrame(lines, columns=["by", "kind", "row", "source", "on_sheet"])
@@ -54,10 +55,10 @@ def awaited(history: History, sheets_only: bool = False) -> dict[str, int]:
     """How many answers each member or sheet owes."""
     owed = [each for each in history.ledger.open_assignments() if history.team.counts_on(each.seat)]
     names = [
-        each.seat.name for each in owed if history.is_needed(each) and (each.seat.role == "sheet" or not sheets_only)
+        each.seat.name for each in owed if is_needed(history, each) and (each.seat.role == "sheet" or not sheets_only)
     ]
     if not sheets_only:
-        names += [" or ".join(who) for key, who in history.read_once().items() if not history.owing(key)]
+        names += [" or ".join(who) for key, who in read_once(history).items() if not owed_on(history, key)]
     return dict(Counter(name for name in names if name))
 
 

@@ -177,7 +177,7 @@ def _beside(session: Session) -> list[Any]:
 def _lookups(session: Session, items: Items) -> dict[str, Callable[..., Any]]:
     """What the page may ask for besides the next question. Each only reads, and runs on a worker thread."""
     lists, explorer, hints = Lists(session, items), Explorer(session, items), Hints(session)
-    methods: list[Callable[..., Any]] = [lists.answers, lists.conflicts, Duplicates(session).duplicates]
+    methods: list[Callable[..., Any]] = [lists.answers, lists.conflicts, Duplicates(session, items.place).duplicates]
     methods += [explorer.groups, explorer.page, explorer.labels, explorer.suggestions, explorer.prepare_search]
     methods += [hints.why, hints.highlights, hints.near_copy]
     functions: list[Callable[..., Any]] = [quality.quality, quality.check_result, quality.reached]

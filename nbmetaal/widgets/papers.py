@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -62,6 +63,7 @@ def _is_sure(line: Json) -> bool:
 @dataclass(frozen=True)
 class Duplicates:
     session: Session
+    place: Callable[[int], str]  # where the person finds a row in their own table
 
     def duplicates(self, joined: bool, query: str, count: int) -> Json:
         with self.session.lock:
@@ -83,7 +85,7 @@ class Duplicates:
                 "title": shortened(without_markup(record.title), 1000),
                 "cited": " · ".join(filter(None, [citation(record, 3), shortened(doi_in(record.doi), 100)])),
                 "abstract": shortened(without_markup(record.abstract), 5000),
-                "file": shortened(line.get("file"), 100),
+                "place": self.place(line["row"]),
                 "differs": any(copy_of[each["row"]] != copy_of[line["row"]] for each in groups[line["group"]]),
             }
 

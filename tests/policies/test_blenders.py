@@ -125,7 +125,7 @@ def test_comb_and_the_fixed_blend_draw_as_often_as_they_journal(policy):
     sessions = [on_line(policy, 8, seed=seed) for seed in range(500)]
     at_first = [session for session in sessions if session.ask().row == 0]
     numbers = at_first[0].history.rounds[0].numbers
-    chance = numbers["draws"][0]["chance"] if "draws" in numbers else numbers["probabilities"]["first"]
+    chance = numbers["draws"][0]["chance"] if isinstance(policy, COMB) else numbers["probabilities"]["first"]
     assert len(at_first) / 500 == pytest.approx(chance, abs=3 * math.sqrt(chance * (1 - chance) / 500))
 
 

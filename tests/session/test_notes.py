@@ -65,3 +65,23 @@ def test_a_sheet_brings_notes_and_reasons_once(tmp_path):
     assert [noted(session, row) for row in rows] == [["", "Spam"], ["usual", ""], ["", ""]]
     with pytest.raises(ValueError, match="exists"):  # its last note would be lost
         session.write_tasks(tmp_path / "sheet.csv", size=3, names=["one"])
+
+
+def test_an_included_row_takes_a_note_by_its_id_but_no_reason():
+    session = open_session(pd.DataFrame({"ticket": [f"T-{n}" for n in range(30)], "text": TEXTS}), id="ticket")
+    session.vote(3, True, by="one")
+    with pytest.raises(ValueError, match="this one is included"):
+        session.note(id="T-3", text="odd", reason="spam")
+    assert session.note(id="T-3", text="odd") and noted(session, 3) == ["odd", ""]
+    session.vote(3, False, by="two")
+    assert session.note(3, reason="spam", by="two")
+    with pytest.raises(ValueError, match="this one is included"):
+        session.note(3, reason="spam", by="one")
+
+
+def test_a_reason_beside_a_yes_on_a_sheet_is_kept_as_a_note(tmp_path):
+    session = open_session(TEXTS, reasons=["Spam"])
+    session.write_tasks(file := tmp_path / "sheet.csv", size=1)
+    (row,) = session.owed().query("on_sheet")["row"]
+    session.read_answers(pd.read_csv(file).assign(answer="yes", reason="spam"))
+    assert noted(session, row) == ["spam", ""]

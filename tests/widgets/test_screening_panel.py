@@ -39,3 +39,13 @@ def test_a_reason_among_several_classes_and_a_note_on_a_written_example():
     assert panel.view["aids"]["reasons"] == ["a dog"]
     table = pd.read_csv(io.BytesIO(look(panel, "download", what="labels")["bytes"])).fillna("")
     assert table[["label", "reason", "note"]].to_numpy().tolist() == [["none", "a dog", ""], ["fox", "", "typical"]]
+
+
+def test_duplicates_are_named_as_in_the_other_tabs_and_split_and_joined_by_id():
+    titles = ["Walking lessons after a fall in old age"] * 2 + ["Rats in a maze"]
+    table = pd.DataFrame({"key": ["W-1", "E-7", "E-8"], "title": titles, "abstract": ["We taught.", "", "They ran."]})
+    panel = panel_of(table.assign(authors="One, A", year=2020), id="key", goal=nm.FindAll())
+    (group,) = look(panel, "duplicates", joined=True, query="", count=5)["result"]["groups"]
+    assert [record["place"] for record in group["records"]] == ["id W-1", "id E-7"]
+    assert panel.session.split(id="E-7") and panel.session.pool.first.tolist() == [0, 1, 2]
+    assert panel.session.join(id=["W-1", "E-7"]) and panel.session.pool.first.tolist() == [0, 0, 2]

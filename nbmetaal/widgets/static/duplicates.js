@@ -24,17 +24,17 @@ export function duplicatesTab(panel) {
   const act = (label, name, details) => button("plain", label, "", (event) => panel.isMeant(event, shownAt, event.currentTarget) && panel.command(name, details));
 
   function groupLine({ why, records }, joined) {
-    const recordLine = ({ row, title, cited, abstract, file, differs }, place) =>
+    const recordLine = ({ row, title, cited, abstract, place, differs }, order) =>
       h(
         "div.record",
         {},
         h(
           "details",
           {},
-          h("summary", {}, h("b", { dir: "auto" }, title || "No title"), h("span.facts", { dir: "auto" }, [cited, file, `row ${row}`].filter(Boolean).join(" · "))),
+          h("summary", {}, h("b", { dir: "auto" }, title || "No title"), h("span.facts", { dir: "auto" }, [cited, place].filter(Boolean).join(" · "))),
           h("p", { dir: "auto" }, abstract || "No abstract."),
         ),
-        joined && differs && (place > 0 || records.length > 2) && act("Split off", "split", { row }),
+        joined && differs && (order > 0 || records.length > 2) && act("Split off", "split", { row }),
       );
     const join = !joined && act("Join", "join", { row: records[0].row, other: records[1].row });
     return h("li.line", {}, h("div.controls", {}, h("span.facts", {}, why[0].toUpperCase() + why.slice(1)), join), ...records.map(recordLine));
