@@ -28,6 +28,16 @@ from nbmetaal.state import State
 from nbmetaal.strategies import Strategy, Uncertainty
 from nbmetaal.strategies.base import require_strategy, scores_of
 
+__all__ = [
+    "AddRandomNeg",
+    "GenerateNegate",
+    "GeneratePositive",
+    "LabelActive",
+    "LabelPredPos",
+    "LabelRandom",
+    "Primitive",
+]
+
 TABOO_USES = 20
 
 

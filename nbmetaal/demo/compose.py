@@ -6,6 +6,7 @@ import random
 import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from nbmetaal.demo.phrases import FEE, FRAUD, LOST, OTHER, PARTS, REFUND
 from nbmetaal.experiments.crowd import Crowd
 from nbmetaal.experiments.protocol import Problem
 from nbmetaal.pool import prepare
+from nbmetaal.session import Session
 
 TARGET = "a customer reports fraud on their account"
 GUIDELINES = (
@@ -46,6 +48,13 @@ def crowd(rows: int = 4000, skew: float = 24, seed: int = 0, *, error_rate: floa
     """An oracle for `messages` with the same arguments. It labels, writes positives and edits near misses."""
     known = problem(rows, skew, seed)
     return Crowd(known.truth, known.written, known.edits, error_rate=error_rate, seed=seed, rows=known.pool)
+
+
+def practice(tasks: int = 60, **settings: Any) -> Session:
+    """A session in memory on `messages()`, in which `crowd()` has answered so many tasks. `settings` go to it."""
+    session = Session(problem(4000, 24, 0).pool, None, **{"target": TARGET} | settings)
+    session.run(crowd(), tasks=tasks, progress=False)
+    return session
 
 
 @lru_cache(maxsize=4)
