@@ -42,7 +42,16 @@ TABOO_USES = 20
 
 
 class Primitive(Stored):
-    """A way to fill a round with tasks of one kind."""
+    """A way to fill a round with tasks of one kind.
+
+    Examples
+    --------
+    >>> class LabelMentions(nm.primitives.Primitive):
+    ...     def choose(self, state, count):
+    ...         return [row for row, text in enumerate(state.pool.inputs) if "card" in text]
+    >>> nm.Session(["hello", "my card"], None, policy=nm.policies.MBCB([LabelMentions()])).ask().text
+    'my card'
+    """
 
     kind: ClassVar[Kind] = "label"
     follows_model: ClassVar[bool] = False  # whether its choice is only as good as the present model
@@ -81,7 +90,13 @@ class Primitive(Stored):
 
 @dataclass(frozen=True)
 class LabelRandom(Primitive, stored_as="primitives.LabelRandom"):
-    """Label rows drawn at random."""
+    """Label rows drawn at random.
+
+    Examples
+    --------
+    >>> nm.demo.practice(0, policy=nm.policies.MBCB([nm.primitives.LabelRandom()])).ask().source
+    'Label-Random'
+    """
 
     name: ClassVar[str] = "Label-Random"
 
@@ -94,7 +109,13 @@ class LabelRandom(Primitive, stored_as="primitives.LabelRandom"):
 
 @dataclass(frozen=True)
 class LabelActive(Primitive, stored_as="primitives.LabelActive"):
-    """Label the rows that a query strategy scores highest."""
+    """Label the rows that a query strategy scores highest.
+
+    Examples
+    --------
+    >>> nm.demo.practice(0, policy=nm.policies.MBCB([nm.primitives.LabelActive(nm.strategies.Quire())])).ask().source
+    'Quire'
+    """
 
     strategy: Strategy = field(default_factory=Uncertainty)
     follows_model: ClassVar[bool] = True
@@ -117,7 +138,13 @@ class LabelActive(Primitive, stored_as="primitives.LabelActive"):
 
 @dataclass(frozen=True)
 class LabelPredPos(Primitive, stored_as="primitives.LabelPredPos"):
-    """Label a uniform draw from the predicted positives, filled up with other rows."""
+    """Label a uniform draw from the predicted positives, filled up with other rows.
+
+    Examples
+    --------
+    >>> nm.demo.practice(0, policy=nm.policies.MBCB([nm.primitives.LabelPredPos()])).ask().source
+    'Label-PredPos'
+    """
 
     name: ClassVar[str] = "Label-PredPos"
 
@@ -134,7 +161,13 @@ class LabelPredPos(Primitive, stored_as="primitives.LabelPredPos"):
 
 @dataclass(frozen=True)
 class GeneratePositive(Primitive, stored_as="primitives.GeneratePositive"):
-    """Have the person write or find a positive."""
+    """Have the person write or find a positive.
+
+    Examples
+    --------
+    >>> nm.demo.practice(0, policy=nm.policies.MBCB([nm.primitives.GeneratePositive()])).ask().kind
+    'generate'
+    """
 
     name: ClassVar[str] = "Generate-Positive"
     kind: ClassVar[Kind] = "generate"
@@ -148,7 +181,14 @@ class GeneratePositive(Primitive, stored_as="primitives.GeneratePositive"):
 
 @dataclass(frozen=True)
 class GenerateNegate(Primitive, stored_as="primitives.GenerateNegate"):
-    """Have the person edit a positive, as little as they can, into a negative."""
+    """Have the person edit a positive, as little as they can, into a negative.
+
+    Examples
+    --------
+    >>> policy = nm.policies.Auto([nm.primitives.GeneratePositive(), nm.primitives.GenerateNegate()])
+    >>> sorted(set(nm.demo.practice(20, policy=policy).answers()["kind"]))
+    ['generate', 'negate']
+    """
 
     name: ClassVar[str] = "Generate-Negate"
     kind: ClassVar[Kind] = "negate"
@@ -163,7 +203,13 @@ class GenerateNegate(Primitive, stored_as="primitives.GenerateNegate"):
 
 @dataclass(frozen=True)
 class AddRandomNeg(Stored, stored_as="primitives.AddRandomNeg"):
-    """Train on random unlabelled rows as negatives. It asks nobody, so it is free, and wrong now and then."""
+    """Train on random unlabelled rows as negatives. It asks nobody, so it is free, and wrong now and then.
+
+    Examples
+    --------
+    >>> nm.primitives.AddRandomNeg().draw([], nm.prepare(["a", "b", "c"]), seed=0, count=2).tolist()
+    [0, 2]
+    """
 
     name: ClassVar[str] = "Add-Random-Neg"
 

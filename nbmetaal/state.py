@@ -23,7 +23,18 @@ TrainingRule = Callable[[list[Example], Pool, int], Training]
 
 
 class State:
-    """A read-only view of one class at the start of a round. It holds no ground truth."""
+    """A read-only view of one class at the start of a round. It holds no ground truth.
+
+    Policies, primitives and strategies choose from it. It has the `pool`, the `open` rows, the `model`, the
+    standing `examples`, the policy's past `rounds`, and the `prices`, `budget`, `spent` and `target`.
+
+    Examples
+    --------
+    >>> def last_first(state):
+    ...     return range(len(state.pool))
+    >>> nm.Session(["a", "b", "c"], None, policy=nm.policies.Single(last_first)).ask().text
+    'c'
+    """
 
     def __init__(
         self, view: ClassView, trainer: Trainer, rule: TrainingRule, goal: Goal, terms: Terms, willing: set[Kind]

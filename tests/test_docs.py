@@ -8,7 +8,9 @@ from types import ModuleType
 
 import pytest
 
+import nbmetaal as nm
 from nbmetaal.cli.main import main
+from tests import reference_page
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,3 +43,22 @@ def test_every_link_and_anchor_exists():
             if not target.exists() or (anchor and anchor not in [line.replace(" ", "-") for line in headings]):
                 broken.append((page.name, name, anchor))
     assert not broken
+
+
+def test_the_reference_says_what_the_docstrings_say():
+    page = reference_page.PAGE.read_text(encoding="utf-8")
+    assert page == reference_page.current_page(), "python -m tests.reference_page"
+
+
+def test_every_public_name_has_a_docstring_with_an_example_and_no_parameter_that_is_gone():
+    things = {name: thing for part in reference_page.public_names().values() for name, thing in part.items()}
+    takes_arguments = [name for name, thing in things.items() if reference_page.parameters(thing) is not None]
+    assert not [name for name in takes_arguments if "Examples" not in reference_page.sections(things[name])]
+    assert not [name for name in vars(nm.Session) if name[0] != "_" and not getattr(nm.Session, name).__doc__]
+    for thing in [*things.values(), *reference_page.members(nm.Session).values()]:
+        sections = reference_page.sections(thing)
+        assert sections[""] and "Args:" not in sections[""], thing
+        described = re.findall(r"\w+", " ".join(re.findall(r"^\S.*", sections.get("Parameters", ""), re.MULTILINE)))
+        known = [parameter.name for parameter in reference_page.parameters(thing) or ()]
+        assert set(described) <= set(known), thing
+        assert thing is not nm.Session or sorted(described) == sorted(known)

@@ -22,17 +22,29 @@ LIMIT = 1000  # answers, so that a mistake costs little
 class Assistant:
     """Answers beside the person. What its answers are worth is learned from the person's, which outrank them.
 
-    Args:
-        oracle: An `nm.Chat`, or any function from a task to its answer.
-        name: What its answers are stored under. The limit and the budget count all that a file has under this name.
-        limit: The most calls, with those that failed and may have been billed: 1,000, unless there is a budget.
-        budget: The most that it may cost, apart from the session's budget. It needs a price or token prices.
-        price: What one answer costs, in the unit of the session's prices.
-        write: Whether it also writes positives and near misses. By default it does if the person may be asked to.
-        concurrency: How many calls may be under way at once. A function gets one at a time unless this is set.
+    Parameters
+    ----------
+    oracle
+        An `nm.Chat`, or any function from a task to its answer.
+    name
+        What its answers are stored under. The limit and the budget count all that a file has under this name.
+    limit
+        The most calls, with those that failed and may have been billed: 1,000, unless there is a budget.
+    budget
+        The most that it may cost, apart from the session's budget. It needs a price or token prices.
+    price
+        What one answer costs, in the unit of the session's prices.
+    write
+        Whether it also writes positives and near misses. By default it does if the person may be asked to.
+    concurrency
+        How many calls may be under way at once. A function gets one at a time unless this is set.
 
-    >>> Assistant(lambda task: "stolen" in task.text, name="keyword", limit=400)
-    Assistant('keyword', limit=400)
+    Examples
+    --------
+    >>> helper = nm.Assistant(lambda task: "stolen" in task.text, name="keyword", limit=50, write=False)
+    >>> session = nm.Session(nm.demo.messages(), None, target=nm.demo.TARGET, assistant=helper)
+    >>> session.assist()
+    50
     """
 
     def __init__(

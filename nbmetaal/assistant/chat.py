@@ -30,18 +30,35 @@ TEMPLATE = 200  # tokens that a server may put around the messages
 class Chat:
     """A chat model for `nm.Assistant`, at a hosted service or in Ollama, vLLM or llama.cpp.
 
-    Args:
-        model: The model's name at the service.
-        base_url: Where the rows are sent, such as "http://localhost:11434/v1".
-        api_key: The service's key. OPENAI_API_KEY is read for OpenAI's own address, and for no other.
-        token_prices: The price of a million input tokens, and of a million output tokens.
-        prompt: Your own instructions for labelling, or a function from a task and a brief to all the messages.
-        concurrency: How many requests may be under way at once.
-        timeout: The seconds to wait for each attempt, times the number that may be under way at once.
-        retries: Further attempts after a rate limit, a server's error, a timeout or a lost connection.
-        longest: The characters of a row that are sent. The rest is cut off.
-        options: More fields for each request, such as {"temperature": 0}. None leaves a field out.
-        headers: More headers for each request.
+    Parameters
+    ----------
+    model
+        The model's name at the service.
+    base_url
+        Where the rows are sent, such as "http://localhost:11434/v1".
+    api_key
+        The service's key. OPENAI_API_KEY is read for OpenAI's own address, and for no other.
+    token_prices
+        The price of a million input tokens, and of a million output tokens.
+    prompt
+        Your own instructions for labelling, or a function from a task and a brief to all the messages.
+    concurrency
+        How many requests may be under way at once.
+    timeout
+        The seconds to wait for each attempt, times the number that may be under way at once.
+    retries
+        Further attempts after a rate limit, a server's error, a timeout or a lost connection.
+    longest
+        The characters of a row that are sent. The rest is cut off.
+    options
+        More fields for each request, such as {"temperature": 0}. None leaves a field out.
+    headers
+        More headers for each request.
+
+    Examples
+    --------
+    >>> chat = nm.Chat("llama3.2", base_url="http://localhost:11434/v1")  # doctest: +SKIP
+    >>> session = nm.Session("tickets.csv", None, target="fraud", assistant=nm.Assistant(chat))  # doctest: +SKIP
     """
 
     def __init__(

@@ -29,7 +29,13 @@ Answer = bool | str | list[str] | Skip
 
 @dataclass(frozen=True)
 class Prices:
-    """The price of each kind of task, in any one unit. `None` turns a kind off."""
+    """The price of each kind of task, in any one unit. `None` turns a kind off.
+
+    Examples
+    --------
+    >>> nm.demo.practice(10, prices=nm.Prices(label=2, generate=None, negate=None)).spent
+    20.0
+    """
 
     label: float | None = 0.03
     generate: float | None = 0.15
@@ -56,6 +62,11 @@ class Task:
 
     `row` is the position in the data as passed, and `price` is what answering will cost. Where classes
     have names, `target` is the one that a writing task is about. `id` is the row's, in a session with `id=`.
+
+    Examples
+    --------
+    >>> nm.Session(["my card was stolen"], None, policy=nm.policies.LabelRandom()).ask()
+    Task(kind='label', row=0, text='my card was stolen', price=0.03, source='Label-Random', target=None, id=None)
     """
 
     kind: Kind
@@ -77,7 +88,17 @@ Oracle = Callable[[Task], Answer]
 
 @dataclass(frozen=True)
 class Request:
-    """A task as a primitive proposes it. For a label, the row alone is enough."""
+    """A task as a primitive proposes it. For a label, the row alone is enough.
+
+    Examples
+    --------
+    >>> class WriteOne(nm.primitives.Primitive):
+    ...     kind = "generate"
+    ...     def choose(self, state, count):
+    ...         return [nm.Request("generate")]
+    >>> nm.Session(["a"], None, target="a fox", policy=nm.policies.MBCB([WriteOne()])).ask().kind
+    'generate'
+    """
 
     kind: Kind
     row: int | None = None
@@ -90,6 +111,15 @@ class Plan:
 
     The next round's model does not wait for this round's last `lag` answers, so it can be
     fitted while they are given. With `again`, its rows are asked although they have a label.
+
+    Examples
+    --------
+    >>> class InOrder(nm.policies.Policy):
+    ...     def decide(self, state):
+    ...         rows = state.open.nonzero()[0]
+    ...         return nm.Plan("In order", (nm.Request("label", rows[0]),), "It is next.") if len(rows) else None
+    >>> nm.Session(["a", "b"], None, policy=InOrder()).ask().reason
+    'It is next.'
     """
 
     arm: str

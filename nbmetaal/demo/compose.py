@@ -40,18 +40,35 @@ def messages(rows: int = 4000, skew: float = 24, seed: int = 0) -> pd.DataFrame:
     """Synthetic messages in a `text` column, with `skew` others for each report of fraud.
 
     It holds no answers: `problem` with the same arguments has the same rows and their truth.
+
+    Examples
+    --------
+    >>> nm.demo.messages(rows=100)["text"][0]
+    'Dear team, my salary of $240 was due on Monday and is not in my current account.'
     """
     return problem(rows, skew, seed).pool.table.copy()
 
 
 def crowd(rows: int = 4000, skew: float = 24, seed: int = 0, *, error_rate: float = 0.0) -> Crowd:
-    """An oracle for `messages` with the same arguments. It labels, writes positives and edits near misses."""
+    """An oracle for `messages` with the same arguments. It labels, writes positives and edits near misses.
+
+    Examples
+    --------
+    >>> nm.Session(nm.demo.messages(100), None).run(nm.demo.crowd(100), tasks=5, progress=False)
+    5
+    """
     known = problem(rows, skew, seed)
     return Crowd(known.truth, known.written, known.edits, error_rate=error_rate, seed=seed, rows=known.pool)
 
 
 def practice(tasks: int = 60, **settings: Any) -> Session:
-    """A session in memory on `messages()`, in which `crowd()` has answered so many tasks. `settings` go to it."""
+    """A session in memory on `messages()`, in which `crowd()` has answered so many tasks. `settings` go to it.
+
+    Examples
+    --------
+    >>> len(nm.demo.practice(10, policy=nm.policies.LabelRandom()).labels())
+    10
+    """
     session = Session(problem(4000, 24, 0).pool, None, **{"target": TARGET} | settings)
     session.run(crowd(), tasks=tasks, progress=False)
     return session
@@ -59,7 +76,13 @@ def practice(tasks: int = 60, **settings: Any) -> Session:
 
 @lru_cache(maxsize=4)
 def problem(rows: int = 4000, skew: float = 24, seed: int = 0) -> Problem:
-    """The demo for a simulation: pool, truth, a test set at the same skew, written positives and their edits."""
+    """The demo for a simulation: pool, truth, a test set at the same skew, written positives and their edits.
+
+    Examples
+    --------
+    >>> int(nm.demo.problem(rows=1000, skew=9).truth.sum())
+    100
+    """
     if not (2 <= rows <= MOST_ROWS and 1 <= skew <= 999):
         raise ValueError(f"The demo takes 2 to {MOST_ROWS:,} rows and a skew of 1 to 999; got {rows!r} and {skew!r}.")
     writer = _Writer(seed)
@@ -71,17 +94,36 @@ def problem(rows: int = 4000, skew: float = 24, seed: int = 0) -> Problem:
 
 
 def tickets(rows: int = 4000, seed: int = 0) -> pd.DataFrame:
-    """Synthetic messages in a `text` column, of which a few are of each of `CLASSES`. It holds no answers."""
+    """Synthetic messages in a `text` column, of which a few are of each of `CLASSES`. It holds no answers.
+
+    Examples
+    --------
+    >>> nm.demo.tickets(100).shape
+    (100, 1)
+    """
     return _tickets(rows, seed)[["text"]].copy()
 
 
 def ticket_classes(rows: int = 4000, seed: int = 0) -> pd.Series:
-    """The true class of each of `tickets` with the same arguments, or "none"."""
+    """The true class of each of `tickets` with the same arguments, or "none".
+
+    Examples
+    --------
+    >>> sorted(set(nm.demo.ticket_classes()))
+    ['fee', 'fraud', 'lost', 'none', 'refund']
+    """
     return _tickets(rows, seed)["label"].copy()
 
 
 def ticket_crowd(classes: Collection[str] = tuple(CLASSES), rows: int = 4000, seed: int = 0) -> Crowd:
-    """An oracle for `tickets` with the same arguments. It answers "none" for a class that is not among `classes`."""
+    """An oracle for `tickets` with the same arguments. It answers "none" for a class that is not among `classes`.
+
+    Examples
+    --------
+    >>> session = nm.Session(nm.demo.tickets(100), None, target=nm.demo.CLASSES)
+    >>> session.run(nm.demo.ticket_crowd(rows=100), tasks=5, progress=False)
+    5
+    """
     truth = ticket_classes(rows, seed)
     return Crowd(truth.where(truth.isin(list(classes)), NONE), rows=tickets(rows, seed))
 

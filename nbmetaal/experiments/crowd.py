@@ -44,8 +44,7 @@ class Crowd:
 
     Examples
     --------
-    >>> import nbmetaal as nm
-    >>> crowd = Crowd([False, True], rows=["a late parcel", "a stolen card"])
+    >>> crowd = nm.experiments.Crowd([False, True], rows=["a late parcel", "a stolen card"])
     >>> nm.Session(["a stolen card"], None).run(crowd, progress=False)
     1
     >>> nm.Session(["my own row"], None).run(crowd)

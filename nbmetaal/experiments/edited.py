@@ -32,6 +32,11 @@ def load_paired_reviews() -> pd.DataFrame:
     """Film reviews, each with a crowd worker's minimal edit that flips it (Kaushik, Hovy and Lipton 2020).
 
     The columns are `split`, `original`, `edit`, and `positive`, which is the original's class.
+
+    Examples
+    --------
+    >>> len(nm.experiments.load_paired_reviews())  # downloads the data
+    2440
     """
     parts = []
     for name in REVIEW_FILES:
@@ -47,6 +52,11 @@ def load_ld() -> pd.DataFrame:
 
     `features` holds the Mintz features with tabs between. Training labels are the crowd's majority, and test
     labels are gold. Training rows that repeat another's features or a test sentence are left out.
+
+    Examples
+    --------
+    >>> list(nm.experiments.load_ld())[:3]  # downloads the data
+    ['sentence', 'features', 'born in']
     """
     votes: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for line in _lines(_VOTES):
@@ -58,7 +68,13 @@ def load_ld() -> pd.DataFrame:
 
 
 def load_ld_edits() -> pd.DataFrame:
-    """A pilot batch of near misses (Lin, Mausam and Weld 2018): `relation`, `original`, `edit` and its `features`."""
+    """A pilot batch of near misses (Lin, Mausam and Weld 2018): `relation`, `original`, `edit` and its `features`.
+
+    Examples
+    --------
+    >>> len(nm.experiments.load_ld_edits())  # downloads the data
+    245
+    """
     originals = {edit.strip(): original.strip() for original, edit, *_ in _lines(_ORIGINALS)}
     relations = {in_edits: relation for relation, (_, in_edits) in RELATIONS.items()}
     rows = [

@@ -47,7 +47,9 @@ CATALOG = {
 def grid(**axes: Iterable[Any]) -> list[Cell]:
     """Every combination of the axes' values; the last axis changes fastest.
 
-    >>> grid(seed=range(2), policy=["GL"])
+    Examples
+    --------
+    >>> nm.experiments.grid(seed=range(2), policy=["GL"])
     [{'seed': 0, 'policy': 'GL'}, {'seed': 1, 'policy': 'GL'}]
     """
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
@@ -57,16 +59,32 @@ def grid(**axes: Iterable[Any]) -> list[Cell]:
 class Experiment:
     """Runs that can be made in any order, each from its cell alone.
 
-    Args:
-        name: The name of its table.
-        about: One line on what it measures.
-        cells: Dictionaries with the same keys, and strings, numbers or booleans for values.
-        run: Called as `run(**cell, **settings)`. Returns one row as a dictionary, a list of them, or a DataFrame.
-        settings: The arguments that all cells share.
-        data: The data files that it reads, by their names for `fetch`.
-        check: The cells that the tests rerun; by default the first, the middle and the last.
-        needs: Optional modules without which the tests cannot rerun it.
-        tolerance: How far a rerun may be off, where another processor's rounding can change what is asked.
+    Parameters
+    ----------
+    name
+        The name of its table.
+    about
+        One line on what it measures.
+    cells
+        Dictionaries with the same keys, and strings, numbers or booleans for values.
+    run
+        Called as `run(**cell, **settings)`. Returns one row as a dictionary, a list of them, or a DataFrame.
+    settings
+        The arguments that all cells share.
+    data
+        The data files that it reads, by their names for `fetch`.
+    check
+        The cells that the tests rerun; by default the first, the middle and the last.
+    needs
+        Optional modules without which the tests cannot rerun it.
+    tolerance
+        How far a rerun may be off, where another processor's rounding can change what is asked.
+
+    Examples
+    --------
+    >>> doubled = nm.experiments.Experiment("doubled", "Twice the seed", nm.experiments.grid(seed=range(3)), dict)
+    >>> doubled.only(seed=[1, 2]).cells
+    [{'seed': 1}, {'seed': 2}]
     """
 
     name: str
@@ -106,7 +124,13 @@ class Experiment:
 
 
 def experiment(name: str) -> Experiment:
-    """One of the experiments that `nbmetaal reproduce` lists."""
+    """One of the experiments that `nbmetaal reproduce` lists.
+
+    Examples
+    --------
+    >>> len(nm.experiments.experiment("figure3").only(seed=0, topic="health", skew=99).cells)
+    5
+    """
     if name not in CATALOG:
         raise ValueError(f"There is no experiment {name!r}. Choose from {', '.join(CATALOG)}.")
     return pkgutil.resolve_name(CATALOG[name])

@@ -16,7 +16,13 @@ LABELS_ONLY = Prices(generate=None, negate=None)  # nobody has recorded written 
 
 
 def load_banking(part: str = "train") -> pd.DataFrame:
-    """The "train" or the "test" part: `text` and `intent`."""
+    """The "train" or the "test" part: `text` and `intent`.
+
+    Examples
+    --------
+    >>> nm.experiments.load_banking("test")["intent"].nunique()  # downloads the data
+    77
+    """
     return pd.read_csv(fetch(f"banking77-{part}.csv")).rename(columns={"category": "intent"})
 
 
@@ -24,6 +30,12 @@ def load_recorded() -> pd.DataFrame:
     """The test part with each intent's `number`, and a model-labelled column for each of three language models.
 
     Stogiannidis and others (2023) recorded those.
+
+    Examples
+    --------
+    >>> recorded = nm.experiments.load_recorded()  # downloads the data
+    >>> round(float((recorded["gpt-label"] == recorded["intent"]).mean()), 2)
+    0.83
     """
     table, recorded = load_banking("test"), pd.read_csv(fetch(RECORDED_FILE))
     names = dict(zip(recorded["label"], table["intent"], strict=True))

@@ -17,7 +17,14 @@ from nbmetaal.policies import Policy
 
 @contextmanager
 def needs_data() -> Iterator[None]:
-    """If a data set can be neither found nor downloaded, say so and skip the rest of the block."""
+    """If a data set can be neither found nor downloaded, say so and skip the rest of the block.
+
+    Examples
+    --------
+    >>> with nm.experiments.needs_data():  # downloads the data
+    ...     print(len(nm.experiments.load_banking()))
+    10003
+    """
     try:
         yield
     except MissingDataError as error:
@@ -25,7 +32,15 @@ def needs_data() -> Iterator[None]:
 
 
 def learning_curves(problem: Problem, policies: Mapping[str, Policy], *, seed: int = 0, **settings: Any) -> Any:
-    """One run of each policy, as one table with scores in points. `settings` go to `simulate`."""
+    """One run of each policy, as one table with scores in points. `settings` go to `simulate`.
+
+    Examples
+    --------
+    >>> curves = nm.experiments.learning_curves(nm.demo.problem(), {"GL": nm.policies.GL()}, budget=3, checkpoints=[1])
+    >>> curves[["policy", "spent"]]
+      policy  spent
+    0     GL    3.0
+    """
     curves = []
     for name, policy in tqdm(policies.items(), desc="Policies", leave=False):
         curve = simulate(problem, policy=policy, seed=seed, **settings)[0].set_index("spent")

@@ -20,7 +20,13 @@ _GENERATED = {
 
 
 def load_nads() -> pd.DataFrame:
-    """About 406,000 distinct headlines of 2014: `title`, `topic` and `story` (UCI Machine Learning Repository)."""
+    """About 406,000 distinct headlines of 2014: `title`, `topic` and `story` (UCI Machine Learning Repository).
+
+    Examples
+    --------
+    >>> sorted(set(nm.experiments.load_nads()["topic"]))  # downloads the data
+    ['business', 'entertainment', 'health', 'science']
+    """
     path = fetch(NADS_FILE)
     try:
         with zipfile.ZipFile(path) as archive, archive.open("newsCorpora.csv") as member:
@@ -46,7 +52,13 @@ def load_nads() -> pd.DataFrame:
 
 
 def load_nads_generate(topic: str) -> list[str]:
-    """About 1,000 headlines that workers found for a topic, repeats included (Lin, Mausam and Weld 2018)."""
+    """About 1,000 headlines that workers found for a topic, repeats included (Lin, Mausam and Weld 2018).
+
+    Examples
+    --------
+    >>> len(nm.experiments.load_nads_generate("health"))  # downloads the data
+    1009
+    """
     if topic not in _GENERATED:
         raise ValueError(f"The topic must be one of {list(_GENERATED)}; got {topic!r}.")
     lines = fetch(_GENERATED[topic]).read_text(encoding="utf-8").split("\n")

@@ -38,7 +38,13 @@ def load_clinc() -> pd.DataFrame:
 
 
 def load_screening(review: str) -> pd.DataFrame:
-    """The papers that a review's authors screened: `title`, `abstract` and `included` (via ASReview)."""
+    """The papers that a review's authors screened: `title`, `abstract` and `included` (via ASReview).
+
+    Examples
+    --------
+    >>> int(nm.experiments.load_screening("ADHD")["included"].sum())  # downloads the data
+    20
+    """
     if review not in ALL_REVIEWS:
         raise ValueError(f"The review must be one of {list(ALL_REVIEWS)}; got {review!r}.")
     table = pd.read_csv(fetch(f"{review}.csv"))

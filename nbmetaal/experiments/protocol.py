@@ -31,7 +31,15 @@ CHECKPOINTS = (0.005, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 
 
 @dataclass(frozen=True)
 class Problem:
-    """All that one simulated run needs. Only the crowd sees `truth`."""
+    """All that one simulated run needs. Only the crowd sees `truth`.
+
+    Examples
+    --------
+    >>> pool = nm.prepare([[0], [1], [9], [10]])
+    >>> problem = nm.experiments.Problem(pool, [False, False, True, True], nm.prepare([[2], [8]]), [False, True])
+    >>> nm.experiments.simulate(problem, budget=1)[0]["f1"].tolist()[-1]
+    1.0
+    """
 
     pool: Pool
     truth: Bools
@@ -64,6 +72,12 @@ def nads_problem(topic: str, skew: int, seed: int, *, real: bool = True, grouped
 
     `real` has the crowd hand in NADS-Generate; otherwise it hands in held-out positives. `grouped`
     keeps each news story wholly on one side, so that the test set holds no near copy of a pool row.
+
+    Examples
+    --------
+    >>> problem = nm.experiments.nads_problem("health", skew=99, seed=0)  # downloads the data
+    >>> round(float(problem.truth.mean()), 3)
+    0.01
     """
     written, corpus = load_nads_generate(topic), nads_corpus()
     truth = topic_truth(topic)
@@ -100,6 +114,12 @@ def simulate(
 
     The curve is measured at `checkpoints`, or with None after every round, as in the paper.
     `settings` go to `Session`.
+
+    Examples
+    --------
+    >>> curve, _ = nm.experiments.simulate(nm.demo.problem(), budget=3, policy=nm.policies.GL(), checkpoints=[0.5, 1])
+    >>> curve["spent"].tolist()
+    [1.5, 3.0]
     """
     crowd = Crowd(problem.truth, problem.written, problem.edits, error_rate=error_rate, slip_rate=slip_rate, seed=seed)
     session = Session(problem.pool, None, target=problem.target, budget=budget, seed=seed, **settings)
@@ -118,6 +138,13 @@ def simulate(
 
 
 def f1_auc(curve: pd.DataFrame, budget: float) -> float:
-    """The area under F1 against spending, from (0, 0) to the budget, in points out of 100."""
+    """The area under F1 against spending, from (0, 0) to the budget, in points out of 100.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> nm.experiments.f1_auc(pd.DataFrame({"spent": [5, 10], "f1": [0.8, 0.8]}), budget=10)
+    60.0
+    """
     f1 = [0.0, *curve["f1"]]
     return float(100 * np.trapezoid([*f1, f1[-1]], [0.0, *curve["spent"], budget]) / budget)

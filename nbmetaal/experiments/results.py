@@ -26,7 +26,13 @@ LIBRARIES = ("nbmetaal", "numpy", "pandas", "scikit-learn", "scipy")
 
 @dataclass(frozen=True)
 class Results:
-    """A tidy table, and in `record` the grid, settings, versions and data hashes behind it."""
+    """A tidy table, and in `record` the grid, settings, versions and data hashes behind it.
+
+    Examples
+    --------
+    >>> nm.experiments.load_results("figure3").save("copy").name
+    'figure3.csv'
+    """
 
     table: pd.DataFrame
     record: dict[str, Any]
@@ -52,6 +58,11 @@ def load_results(name: str, folder: str | os.PathLike[str] | None = None) -> Res
 
     A relative folder is also looked for in the folders above this one, so that a notebook finds what the command wrote
     in the root of its project.
+
+    Examples
+    --------
+    >>> list(nm.experiments.load_results("figure3").table)[:4]
+    ['seed', 'topic', 'skew', 'policy']
     """
     wanted = Path(folder or COMMITTED).expanduser() / f"{name}.csv"
     places = [above / wanted for above in (Path.cwd(), *Path.cwd().parents)]

@@ -33,11 +33,21 @@ def run_experiment(
 ) -> Results:
     """Run every cell. The table is the same for any number of workers.
 
-    Args:
-        workers: How many processes to use; -1 is one for each core.
-        dask: Instead, the address of a Dask scheduler. Its workers need this package and the data.
-        runs: A folder that keeps each finished run, so that a later call resumes. Runs that were
-            made with other settings, code, library versions or data are never picked up.
+    Parameters
+    ----------
+    workers
+        How many processes to use; -1 is one for each core.
+    dask
+        Instead, the address of a Dask scheduler. Its workers need this package and the data.
+    runs
+        A folder that keeps each finished run, so that a later call resumes. Runs that were made with other settings,
+        code, library versions or data are never picked up.
+
+    Examples
+    --------
+    >>> part = nm.experiments.experiment("blending").only(seed=0, data="wdbc", policy="Random")
+    >>> nm.experiments.run_experiment(part).table["labels"].max().item()  # downloads the data
+    60
     """
     if workers == 0:
         raise ValueError("workers must be at least 1, or -1 for one on each core.")

@@ -22,6 +22,11 @@ def load_uci(name: str) -> tuple[Floats, Bools]:
     """A table's features and labels (UCI Machine Learning Repository, as packaged by Zhan and others 2021).
 
     `vehicle` has four classes: 1 and 2 are positive here.
+
+    Examples
+    --------
+    >>> nm.experiments.load_uci("wdbc")[0].shape  # downloads the data
+    (569, 30)
     """
     if name not in UCI_TABLES:
         raise ValueError(f"The table must be one of {list(UCI_TABLES)}; got {name!r}.")
@@ -32,7 +37,9 @@ def load_uci(name: str) -> tuple[Floats, Bools]:
 def load_digit_pair(negative: int, positive: int) -> tuple[Floats, Bools]:
     """About 360 images of two digits, 8 × 8 pixels each. They come with scikit-learn, so nothing is downloaded.
 
-    >>> load_digit_pair(3, 8)[0].shape
+    Examples
+    --------
+    >>> nm.experiments.load_digit_pair(3, 8)[0].shape
     (357, 64)
     """
     if negative == positive or not {negative, positive} <= set(range(10)):
@@ -43,7 +50,14 @@ def load_digit_pair(negative: int, positive: int) -> tuple[Floats, Bools]:
 
 
 def table_problem(features: Floats, labels: Bools, seed: int, held_out: float = 0.4) -> Problem:
-    """A shuffled pool and test set, both standardised by the pool alone."""
+    """A shuffled pool and test set, both standardised by the pool alone.
+
+    Examples
+    --------
+    >>> problem = nm.experiments.table_problem(*nm.experiments.load_digit_pair(3, 8), seed=0)
+    >>> len(problem.pool), len(problem.test)
+    (214, 143)
+    """
     rows = generator(seed, 0, "split").permutation(len(labels))
     pool, test = np.split(rows, [int(len(rows) * (1 - held_out))])
     standard = StandardScaler().fit(features[pool]).transform(features)

@@ -30,7 +30,14 @@ def cache_folder() -> Path | None:
 
 
 def clear_cache() -> int:
-    """Delete all cached features, and return the bytes freed. Sessions lose nothing by it."""
+    """Delete all cached features, and return the bytes freed. Sessions lose nothing by it.
+
+    Examples
+    --------
+    >>> _ = nm.learners.clear_cache()
+    >>> nm.learners.clear_cache()
+    0
+    """
     return _trim(0)
 
 

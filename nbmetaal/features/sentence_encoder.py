@@ -24,6 +24,11 @@ class SentenceEncoder:
     """A sentence-transformers model, by its hub name or its folder.
 
     Session files do not store it, so that opening a stranger's file fetches and loads nothing.
+
+    Examples
+    --------
+    >>> nm.learners.SentenceEncoder("all-MiniLM-L6-v2").encode(["a stolen card"]).shape  # doctest: +SKIP
+    (1, 384)
     """
 
     model: str | os.PathLike[str]

@@ -14,7 +14,15 @@ from nbmetaal.goals.stopping import no_positives
 
 @dataclass(frozen=True)
 class BestClassifier(Goal, stored_as="goals.BestClassifier"):
-    """A positive is worth as much as the model missed it, and it is time to stop once the model has settled."""
+    """The default goal: the best model for the money. It advises to stop once the model has settled.
+
+    A positive is worth as much as the model failed to foresee it.
+
+    Examples
+    --------
+    >>> nm.demo.practice(10, goal=nm.BestClassifier()).can_stop()
+    False
+    """
 
     def reward(self, chance: Any) -> Any:
         return 1 - chance

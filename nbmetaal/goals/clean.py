@@ -33,6 +33,16 @@ class CleanLabels(Goal, stored_as="goals.CleanLabels"):
 
     Each task's reason names the old class and the one that the model suggests. `stop_signal()` has the labels that
     were `read` and `mended`, and a guess at the wrong ones that are `left`.
+
+    Examples
+    --------
+    >>> known = nm.demo.problem(300, 4)
+    >>> old = known.truth.copy()
+    >>> old[7] = not old[7]
+    >>> session = nm.Session(known.pool, None, target=known.target, labels=old, goal=nm.CleanLabels())
+    >>> _ = session.run(nm.demo.crowd(300, 4), tasks=30, progress=False)
+    >>> session.stop_signal().mended
+    1
     """
 
     def reward(self, chance: Any) -> Any:

@@ -27,8 +27,13 @@ GAPS_AT_ONCE = 50
 class FindAll(Goal, stored_as="goals.FindAll"):
     """Read the likeliest rows first, and stop once `recall` of the positives are found with this `confidence`.
 
-    >>> FindAll(recall=0.9).confidence
-    0.95
+    Examples
+    --------
+    >>> session = nm.Session(nm.demo.messages(300, 4), None, target=nm.demo.TARGET, goal=nm.FindAll(recall=0.8))
+    >>> while not session.can_stop():
+    ...     _ = session.run(nm.demo.crowd(300, 4), tasks=20, progress=False)
+    >>> session.stop_signal().found >= 48, session.stop_signal().read < 300  # of 60 positives
+    (True, True)
     """
 
     recall: float = 0.95

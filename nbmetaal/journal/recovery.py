@@ -28,7 +28,15 @@ def salvage(path: Path) -> list[Event]:
 
 
 def recover(path: str | os.PathLike[str], new_path: str | os.PathLike[str]) -> int:
-    """Copy all that is intact in a damaged session file to a new one. Returns how many answers that holds."""
+    """Copy all that is intact in a damaged session file to a new one. Returns how many answers that holds.
+
+    Examples
+    --------
+    >>> nm.Session(["a", "b"], "old.nbmetaal").amend(0, True)
+    True
+    >>> nm.recover("old.nbmetaal", "new.nbmetaal")
+    1
+    """
     events, target = salvage(Path(path).expanduser()), Path(new_path).expanduser()
     if target.exists():
         raise FileExistsError(f"{target} exists already. Choose a new name for the recovered session.")

@@ -37,6 +37,12 @@ class BagOfWords(Learner, stored_as="learners.BagOfWords"):
     Under a policy that does not balance its training set, such as `Auto`, the threshold is fitted.
 
     The result is that of scikit-learn's pipeline, but the pool's words are counted only once.
+
+    Examples
+    --------
+    >>> texts, labels = ["stolen card", "late parcel"], {0: True, 1: False}
+    >>> nm.Session(texts, None, labels=labels, learner=nm.learners.BagOfWords()).model().predict(["stolen"]).tolist()
+    [True]
     """
 
     C: float = 1.0

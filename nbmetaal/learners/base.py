@@ -27,6 +27,12 @@ class Training:
 
     A policy can only propose those rows. The learner settles them, and its model reports what it used.
     `labels` is in the order: answered rows, assumed rows, then examples from outside the pool.
+
+    Examples
+    --------
+    >>> session = nm.Session(["a", "b", "c"], None, labels={0: True, 1: False})
+    >>> nm.learners.Training(session.history.trainable()).labels.tolist()
+    [True, False]
     """
 
     examples: list[Example]
@@ -102,7 +108,14 @@ def inputs_of(examples: list[Example], pool: Pool) -> Any:
 
 
 class Model(ABC):
-    """A fitted classifier, tied to the pool whose features it shares."""
+    """A fitted classifier, tied to the pool whose features it shares.
+
+    Examples
+    --------
+    >>> model = nm.demo.practice().fitted()
+    >>> model.probabilities(nm.prepare(["A thief has my card", "Is the branch open?"])).argmax().item()
+    0
+    """
 
     threshold: float = 0.5
     curve: tuple[float, float] | None = None  # the level and slope that make its log-odds hold for the pool
@@ -176,7 +189,14 @@ class Model(ABC):
 
 
 class Learner(Stored, ABC):
-    """Frozen configuration that turns a training set into a model."""
+    """Frozen configuration that turns a training set into a model.
+
+    Examples
+    --------
+    >>> pool, answers = nm.demo.problem().pool, nm.demo.practice().history.trainable()
+    >>> len(nm.learners.BagOfWords().fit(pool, nm.learners.Training(answers), nm.demo.TARGET, 0).scores)
+    4000
+    """
 
     # Whether it judges people's and assistants' answers itself. Otherwise the advice that counts joins its examples.
     weighs_answers: ClassVar[bool] = False

@@ -40,6 +40,13 @@ class Classifier(Learner, stored_as="learners.Classifier"):
 
     Numbers reach the classifier as they are. Text, categories and missing cells are encoded first,
     unless it is a pipeline that does so itself.
+
+    Examples
+    --------
+    >>> from sklearn.svm import LinearSVC
+    >>> session = nm.Session([[0], [1], [9], [10]], None, labels={0: False, 3: True}, learner=LinearSVC())
+    >>> session.model().predict([[8]]).tolist()
+    [True]
     """
 
     classifier: Any

@@ -34,16 +34,27 @@ LOWEST_BOUNDARY = 0.25  # under a lower threshold nearly every answer would be a
 class Default(Learner, stored_as="learners.Default"):
     """Bayesian logistic regression on blocks of features, with the description as its prior.
 
-    Args:
-        encoder: A `SentenceEncoder`, for better features of text at a far higher cost.
-        min_precision: Instead of the best F1, find as many positives as this precision allows.
-        min_recall: Instead of the best F1, be as precise as this recall allows.
-        dense: Whether to use word vectors for text, and a curved boundary for numbers.
-        context: Whether word vectors also learn from the pool.
-        rules: Whether a table also gets a small forest, where that foresees the answers better.
+    Parameters
+    ----------
+    encoder
+        A `SentenceEncoder`, for better features of text at a far higher cost.
+    min_precision
+        Instead of the best F1, find as many positives as this precision allows.
+    min_recall
+        Instead of the best F1, be as precise as this recall allows.
+    dense
+        Whether to use word vectors for text, and a curved boundary for numbers.
+    context
+        Whether word vectors also learn from the pool.
+    rules
+        Whether a table also gets a small forest, where that foresees the answers better.
 
-    >>> Default(min_recall=0.9).min_recall
-    0.9
+    Examples
+    --------
+    >>> usual, eager = nm.learners.Default(), nm.learners.Default(min_recall=0.99)
+    >>> flagged = [nm.demo.practice(learner=each).table()["prediction"].sum() for each in (usual, eager)]
+    >>> bool(flagged[1] > flagged[0])
+    True
     """
 
     encoder: SentenceEncoder | None = None

@@ -36,9 +36,18 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
 
     If the session had `embeddings=`, pass those of the new rows too.
 
-    Args:
-        space: The features of a session's table.
-        columns: What it reads, as {"text": names}, {"features": names} or both.
+    Parameters
+    ----------
+    space
+        The features of a session's table.
+    columns
+        What it reads, as {"text": names}, {"features": names} or both.
+
+    Examples
+    --------
+    >>> model = nm.demo.practice(100).model()
+    >>> list(model.explain(["My card was stolen"]))[:3]
+    ['row', 'feature', 'weight']
     """
 
     share_flagged_: float | None = None  # of the session's table
@@ -96,11 +105,12 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         self.space_, self.columns_ = space_of(pool).space, pool.columns
 
     def predict_proba(self, X: Any, embeddings: Any = None) -> Floats:
+        """For each row, the probabilities that it is a negative and that it is a positive."""
         chances, _ = self.judge(X, embeddings)
         return np.column_stack([1 - chances, chances] if self.sought_ else [chances, 1 - chances])
 
     def predict(self, X: Any, embeddings: Any = None) -> Any:
-        """It warns if the rows are far from those of the session that it comes from."""
+        """Whether each row is flagged. It warns if the rows are far from those of the session that it comes from."""
         X = X if hasattr(X, "__len__") or hasattr(X, "shape") or "text" not in (self.columns or {}) else list(X)
         _, flags = self.judge(X, embeddings)
         if self.share_flagged_ is not None:

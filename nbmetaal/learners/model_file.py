@@ -90,6 +90,12 @@ def load_model(
     """The estimator that `Session.save_model` wrote, with its `target_`, `columns_` and `estimate_`.
 
     A model that was trained with a sentence encoder needs it again as `encoder`: a file alone fetches nothing.
+
+    Examples
+    --------
+    >>> nm.demo.practice(100).save_model("fraud.model")
+    >>> nm.load_model("fraud.model").predict(["My card was stolen and the thief has spent $200"]).tolist()
+    [True]
     """
     path = Path(path).expanduser()
     if not path.is_file():

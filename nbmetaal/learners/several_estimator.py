@@ -23,6 +23,12 @@ class SeveralClassifier(ClassifierMixin, BaseEstimator):
 
     For exclusive classes, `predict` gives a name or "none", and `predict_proba` a column for each of `classes_`.
     Otherwise `predict` gives a table with a column of bools for each class, and `predict_proba` their chances.
+
+    Examples
+    --------
+    >>> texts, labels = ["a red fox", "a grey wolf", "a stone"], ["fox", "wolf", "none"]
+    >>> nm.Session(texts, None, target=["fox", "wolf"], labels=labels).model().predict(["a grey wolf"]).tolist()
+    ['wolf']
     """
 
     def __init__(self, classes: Classes, estimators: dict[str, Any]) -> None:

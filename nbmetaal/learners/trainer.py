@@ -26,6 +26,14 @@ class Trainer:
     """A learner bound to a pool. A model is known by its training content, so threads cannot change it.
 
     `leads` are the scores of a classifier that was trained elsewhere, which say where to look first.
+
+    Examples
+    --------
+    >>> session = nm.demo.practice()
+    >>> trainer = nm.learners.Trainer(nm.learners.BagOfWords(), session.pool, nm.demo.TARGET, 0)
+    >>> first, again = (trainer.fit(nm.learners.Training(session.history.trainable())) for _ in range(2))
+    >>> first is again
+    True
     """
 
     def __init__(self, learner: Learner, pool: Pool, target: str, seed: int, leads: Floats | None = None) -> None:

@@ -46,8 +46,9 @@ class ALBL(Bandit, stored_as="policies.ALBL"):
     already labelled, which is free. `balanced` gives each class half of the reward. With
     `experience` it is T-ALBL, and starts from an earlier session's probabilities.
 
-    >>> import nbmetaal as nm
-    >>> session = nm.Session([[x] for x in range(50)], None, policy=ALBL(), budget=0.3)
+    Examples
+    --------
+    >>> session = nm.Session([[x] for x in range(50)], None, policy=nm.policies.ALBL(), budget=0.3)
     >>> session.run(lambda task: task.row > 20, progress=False)
     10
     >>> list(session.experience()["probabilities"])
@@ -103,7 +104,15 @@ class ALBL(Bandit, stored_as="policies.ALBL"):
 
 @dataclass(frozen=True)
 class ALBLTrain(ALBL, stored_as="policies.ALBLTrain"):
-    """ALBL rewarded with plain training accuracy, which flatters a strategy that asks easy questions."""
+    """ALBL rewarded with plain training accuracy, which flatters a strategy that asks easy questions.
+
+    Examples
+    --------
+    >>> session = nm.Session([[x] for x in range(50)], None, policy=nm.policies.ALBLTrain(), budget=0.3)
+    >>> _ = session.run(lambda task: task.row > 20, progress=False)
+    >>> 0 <= session.history.rounds[-1].outcome["reward"] <= 1
+    True
+    """
 
     algorithm: ClassVar[str] = "ALBL-Train"
 

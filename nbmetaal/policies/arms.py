@@ -31,7 +31,14 @@ _MATCHES: WeakKeyDictionary[Trainer, Ints] = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
-    """Label rows that resemble the target's description: mostly the best matches, and a few from further down."""
+    """Label rows that resemble the target's description: mostly the best matches, and a few from further down.
+
+    Examples
+    --------
+    >>> policy = nm.policies.Auto([nm.policies.SearchTarget()])
+    >>> nm.Session(["where is my parcel", "my card was stolen"], None, target="a stolen card", policy=policy).ask().row
+    1
+    """
 
     name: ClassVar[str] = "Search-Target"
     promise: ClassVar[float | None] = 0.5
@@ -71,6 +78,11 @@ class LabelBoundary(_LabelUnsure, stored_as="policies.LabelBoundary"):
 
     For a model that weighs its answers, one row in twenty is drawn at random. Nearly all of those are plain
     negatives, so they show how often a labeller says yes by mistake.
+
+    Examples
+    --------
+    >>> nm.demo.practice(10, policy=nm.policies.Auto([nm.policies.LabelBoundary()])).ask().source
+    'Label-Active'
     """
 
     def choose(self, state: State, count: int) -> Ints:

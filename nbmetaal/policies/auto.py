@@ -61,14 +61,22 @@ class Auto(Policy, stored_as="policies.Auto"):
     that came true. Every answer is trained on, and batches start small. Of several classes, the one with most to
     gain gets the round.
 
-    Args:
-        arms: The primitives to choose from.
-        strategies: Query strategies, each an arm under its own name. They take the place of Label-Active.
-        batch: The most tasks between two fits. By default it is 250, and more once there are thousands of answers.
-        second_look: Whether to ask again where an answer may have been a slip.
+    Parameters
+    ----------
+    arms
+        The primitives to choose from.
+    strategies
+        Query strategies, each an arm under its own name. They take the place of Label-Active.
+    batch
+        The most tasks between two fits. By default it is 250, and more once there are thousands of answers.
+    second_look
+        Whether to ask again where an answer may have been a slip.
 
-    >>> Auto([LabelBoundary(), SearchTarget()], batch=20).batch
-    20
+    Examples
+    --------
+    >>> session = nm.demo.practice(60, policy=nm.policies.Auto(batch=5))
+    >>> session.history.rounds[0].arm, max(len(past.slots) for past in session.history.rounds)
+    ('Search-Target', 5)
     """
 
     arms: Sequence[Primitive] = (LabelBoundary(), SearchTarget(), GeneratePositive(), LabelRandom())

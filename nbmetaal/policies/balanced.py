@@ -19,6 +19,12 @@ def make_balanced(examples: list[Example], pool: Pool, seed: int, ratio: int, as
     A labelled batch keeps its n positives and its first `ratio * max(n, 1)` negatives. Each written
     positive brings `ratio` assumed negatives. An answer that the person gave unasked, or took the
     trouble to correct, is always kept.
+
+    Examples
+    --------
+    >>> session = nm.demo.practice(2, policy=nm.policies.GL())
+    >>> len(nm.policies.make_balanced(session.history.trainable(), session.pool, seed=0, ratio=3).assumed)
+    6
     """
     positives = Counter(example.round for example in examples if example.label)
     room: dict[int, int] = {}

@@ -18,7 +18,16 @@ from nbmetaal.state import State
 
 
 class Policy(Stored, ABC):
-    """Frozen configuration that decides what to ask. All that it remembers is in `state.rounds`."""
+    """Frozen configuration that decides what to ask. All that it remembers is in `state.rounds`.
+
+    Examples
+    --------
+    >>> class OnlyWrite(nm.policies.Policy):
+    ...     def decide(self, state):
+    ...         return nm.primitives.GeneratePositive().plan(state, 5)
+    >>> nm.demo.practice(3, policy=OnlyWrite()).answers()["kind"].tolist()
+    ['generate', 'generate', 'generate']
+    """
 
     @abstractmethod
     def decide(self, state: State) -> Plan | None:

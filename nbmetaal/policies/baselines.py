@@ -21,7 +21,13 @@ from nbmetaal.state import State
 
 @dataclass(frozen=True)
 class LabelRandom(Balanced, stored_as="policies.LabelRandom"):
-    """Label random rows."""
+    """Label random rows.
+
+    Examples
+    --------
+    >>> int(nm.demo.practice(200, policy=nm.policies.LabelRandom()).labels()["label"].sum())  # 1 in 25 is positive
+    7
+    """
 
     name: ClassVar[str] = "Label-Random"
 
@@ -31,7 +37,13 @@ class LabelRandom(Balanced, stored_as="policies.LabelRandom"):
 
 @dataclass(frozen=True)
 class LabelActive(Balanced, stored_as="policies.LabelActive"):
-    """Label by uncertainty sampling."""
+    """Label by uncertainty sampling.
+
+    Examples
+    --------
+    >>> nm.demo.practice(10, policy=nm.policies.LabelActive(batch=10)).ask().reason
+    'The model is unsure of this one.'
+    """
 
     name: ClassVar[str] = "Label-Active"
 
@@ -41,7 +53,13 @@ class LabelActive(Balanced, stored_as="policies.LabelActive"):
 
 @dataclass(frozen=True)
 class RoundRobin(Balanced, stored_as="policies.RoundRobin"):
-    """Write a batch of positives, label a batch by uncertainty, and so on."""
+    """Write a batch of positives, label a batch by uncertainty, and so on.
+
+    Examples
+    --------
+    >>> nm.demo.practice(4, policy=nm.policies.RoundRobin(batch=1)).answers()["kind"].tolist()
+    ['generate', 'label', 'generate', 'label']
+    """
 
     name: ClassVar[str] = "Round-Robin"
 
@@ -53,7 +71,13 @@ class RoundRobin(Balanced, stored_as="policies.RoundRobin"):
 
 @dataclass(frozen=True)
 class GL(Balanced, stored_as="policies.GL"):
-    """Guided learning (Attenberg and Provost 2010): write positives, and assume random rows negative."""
+    """Guided learning (Attenberg and Provost 2010): write positives, and assume random rows negative.
+
+    Examples
+    --------
+    >>> nm.demo.practice(3, policy=nm.policies.GL()).labels()["label"].tolist()
+    [True, True, True]
+    """
 
     name: ClassVar[str] = "GL"
 
@@ -64,7 +88,14 @@ class GL(Balanced, stored_as="policies.GL"):
 
 @dataclass(frozen=True, kw_only=True)
 class GenRand(GL, stored_as="policies.GenRand"):
-    """Guided learning with one assumed negative for each positive."""
+    """Guided learning with one assumed negative for each positive.
+
+    Examples
+    --------
+    >>> session = nm.demo.practice(10, policy=nm.policies.GenRand())
+    >>> len(session.settings.policy.training(session.history.trainable(), session.pool, 0).assumed)
+    10
+    """
 
     ratio: int = 1
     name: ClassVar[str] = "Gen+Rand"
@@ -72,7 +103,13 @@ class GenRand(GL, stored_as="policies.GenRand"):
 
 @dataclass(frozen=True, kw_only=True)
 class GenModify(GL, stored_as="policies.GenModify"):
-    """Write a batch of positives, then edit each into a near miss."""
+    """Write a batch of positives, then edit each into a near miss.
+
+    Examples
+    --------
+    >>> nm.demo.practice(4, policy=nm.policies.GenModify(batch=2)).answers()["kind"].tolist()
+    ['generate', 'generate', 'negate', 'negate']
+    """
 
     ratio: int = 1
     name: ClassVar[str] = "Gen+Modify"

@@ -47,8 +47,9 @@ class COMB(Bandit, stored_as="policies.COMB"):
 
     That reward assumes classes of about equal size.
 
-    >>> import nbmetaal as nm
-    >>> session = nm.Session([[x] for x in range(50)], None, policy=COMB(), budget=0.3)
+    Examples
+    --------
+    >>> session = nm.Session([[x] for x in range(50)], None, policy=nm.policies.COMB(), budget=0.3)
     >>> session.run(lambda task: task.row > 20, progress=False)
     10
     """

@@ -21,10 +21,8 @@ class FixedBlend(Blender, stored_as="policies.FixedBlend"):
 
     Examples
     --------
-    >>> import nbmetaal as nm
-    >>> from nbmetaal.strategies import Random, Uncertainty
-    >>> session = nm.Session([[x] for x in range(50)], None, policy=FixedBlend([Uncertainty(), Random()], [9, 1]))
-    >>> session.ask().reason
+    >>> policy = nm.policies.FixedBlend([nm.strategies.Uncertainty(), nm.strategies.Random()], weights=[9, 1])
+    >>> nm.Session([[x] for x in range(50)], None, policy=policy).ask().reason
     'Uncertainty ranks this row highest, and Fixed blend follows it 90% of the time...'
     """
 

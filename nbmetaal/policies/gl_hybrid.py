@@ -29,6 +29,13 @@ class GLHybrid(GL, stored_as="policies.GLHybrid"):
 
     The curve is the training set's cross-validated F1. `threshold` is a slope per dollar at the
     paper's prices, and is scaled by the label price.
+
+    Examples
+    --------
+    >>> policy = nm.policies.GLHybrid(batch=2, threshold=1)
+    >>> session = nm.demo.practice(14, policy=policy, learner=nm.learners.BagOfWords())
+    >>> [past.kind for past in session.history.rounds[4:7]]
+    ['generate', 'generate', 'label']
     """
 
     threshold: float = 0.00005

@@ -33,11 +33,12 @@ class LSA(Bandit, stored_as="policies.LSA"):
     `balanced` gives each class half of it. With `experience` it is T-LSA: `ridge` then pulls the
     weights towards an earlier session's, and not towards zero.
 
-    >>> import nbmetaal as nm
-    >>> first = nm.Session([[x] for x in range(50)], None, policy=LSA(), budget=0.3)
+    Examples
+    --------
+    >>> first = nm.Session([[x] for x in range(50)], None, policy=nm.policies.LSA(), budget=0.3)
     >>> first.run(lambda task: task.row > 20, progress=False)
     10
-    >>> LSA(experience=first.experience()).name
+    >>> nm.policies.LSA(experience=first.experience()).name
     'T-LSA'
     """
 

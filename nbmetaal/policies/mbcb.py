@@ -27,8 +27,22 @@ class MBCB(Balanced, stored_as="policies.MBCB"):
     mean over its batches, less a bonus that shrinks as it is pulled. This follows the authors'
     code, which gave the published results; the printed Algorithm 1 differs.
 
-    >>> MBCB([LabelActive(), GeneratePositive()], batch=20).batch
-    20
+    Parameters
+    ----------
+    arms
+        The primitives to choose from.
+    exploration
+        The weight of the bonus.
+    batch
+        The tasks in a round.
+    ratio
+        The negatives to train on for each positive.
+
+    Examples
+    --------
+    >>> session = nm.demo.practice(30, policy=nm.policies.MBCB(batch=10), learner=nm.learners.BagOfWords())
+    >>> [(past.arm, past.positives) for past in session.history.rounds[:3]]
+    [('Label-Active', 0), ('Generate-Positive', 10), ('Label-Active', 10)]
     """
 
     arms: Sequence[Primitive] = (LabelActive(), GeneratePositive())
@@ -77,7 +91,14 @@ class MBCB(Balanced, stored_as="policies.MBCB"):
 
 @dataclass(frozen=True)
 class Thompson(MBCB, stored_as="policies.Thompson"):
-    """MB-CB with a draw in place of the bound: the positive rate is Beta(5 + positives, 1 + negatives)."""
+    """MB-CB with a draw in place of the bound: the positive rate is Beta(5 + positives, 1 + negatives).
+
+    Examples
+    --------
+    >>> session = nm.demo.practice(20, policy=nm.policies.Thompson(batch=10), learner=nm.learners.BagOfWords())
+    >>> {name: round(value, 2) for name, value in session.history.rounds[1].numbers["arms"]["Label-Active"].items()}
+    {'pulls': 1, 'estimate': 0.1, 'bound': 0.1}
+    """
 
     name: ClassVar[str] = "Thompson"
 

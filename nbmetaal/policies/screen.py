@@ -38,11 +38,16 @@ class Screen(Policy, stored_as="policies.Screen"):
     With nothing to rank by it draws at random. If that or the description finds nothing in a large table, it asks
     for a written example.
 
-    Args:
-        batch: The most tasks between two rankings.
+    Parameters
+    ----------
+    batch
+        The most tasks between two rankings.
 
-    >>> Screen(batch=20).batch
-    20
+    Examples
+    --------
+    >>> session = nm.demo.practice(50, policy=nm.policies.Screen())
+    >>> bool(session.labels()["label"].sum() > 10)  # rows at random would give 2
+    True
     """
 
     batch: int = 1000

@@ -17,10 +17,11 @@ from nbmetaal.strategies.base import favourites, require_strategy
 class Single(Labeller, stored_as="policies.Single"):
     """Ask the row that one strategy scores highest, and train on every answer.
 
-    >>> import nbmetaal as nm
+    Examples
+    --------
     >>> def longest(state):
     ...     return [len(text) for text in state.pool.inputs]
-    >>> nm.Session(["a note", "a longer note", "hi"], None, policy=Single(longest)).ask().text
+    >>> nm.Session(["a note", "a longer note", "hi"], None, policy=nm.policies.Single(longest)).ask().text
     'a longer note'
     """
 

@@ -58,6 +58,12 @@ class Pool(ABC):
 
     Everything is indexed by position in the data as passed. Rows with the same content have the
     same key, and only the first of them is ever asked.
+
+    Examples
+    --------
+    >>> pool = nm.prepare(["Hello", "bye", "hello "])
+    >>> len(pool), pool.text(1), pool.first.tolist()
+    (3, 'bye', [0, 1, 0])
     """
 
     may_cache = False  # whether its features may be kept on disk: only once a session of it is

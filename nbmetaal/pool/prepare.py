@@ -43,6 +43,13 @@ def prepare(
     With neither, the evident choice is made among the columns that are not in `ignore`.
     `id` names the column, or "index", that holds your own name for each row.
     `encoding`, `sheet`, `header` and `separator` say how to read a file, where that is not evident.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> pool = nm.prepare(pd.DataFrame({"subject": ["Help", "Hi"], "body": ["Stolen card", "Thanks"]}), text="body")
+    >>> nm.Session(pool, None).search("card")["text"].tolist()
+    ['Stolen card']
     """
     if isinstance(data, Pool):
         return data

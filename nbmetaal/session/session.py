@@ -55,38 +55,82 @@ class Session:
 
     Reopening resumes, with the stored settings wherever none are passed.
 
-    Args:
-        data: A DataFrame, a list of strings, a 2-D array, a sparse matrix, files' paths, or `nm.prepare(...)`.
-        path: The session file. None keeps everything in memory.
-        target: A sentence that describes the positive class, or {name: description} for several classes.
-        multilabel: Whether a row can be of several of those classes at once.
-        renamed: {old name: new name} of classes that `target` now calls otherwise. To merge, give several one name.
-        text: The column or columns to read as text, optional where evident. "fields.body" reaches into records.
-        features: Instead of `text`, the columns of a numeric or mixed table.
-        id: The column, or "index", with your own name for each row. With it, an edited row keeps its answer.
-        budget: The most to spend, in the unit of `prices`. `math.inf` lifts a stored one.
-        minutes: Instead of `budget`, the most time to spend. Tasks then cost what they have taken so far.
-        goal: `nm.FindAll()` to find the rows themselves. By default it is the best classifier.
-        prices: The price of each kind of task.
-        policy: What decides the questions.
-        learner: A learner from `nm.learners`, or any scikit-learn classifier.
-        labels: Answers that are already known, free: {position: bool}, a column, or {column: {word: bool}}.
-        start: A fitted classifier, a model file or a score for each row, which chooses the first questions.
-        seed: The source of all randomness.
-        guidelines: Notes on how to label, shown in the panel.
-        reasons: Reasons for exclusion, which the panel offers by one key each.
-        highlight: {"for": [words], "against": [words]}, which the panel marks in every text.
-        embeddings: Your own vectors, one a row, for the default learner to use beside the text.
-        test: (data, true labels) to score after each round. The policy never sees it.
-        encoding: The file's encoding, where it is not recognised.
-        sheet: The workbook's sheet, where several hold data.
-        header: True if the file's first row holds the names, False if no row does, or the number of rows above them.
-        separator: The character between the file's cells, where it is not recognised.
-        by: Who is answering.
-        team: The names of all who label this table, `by` among them. Each is asked different rows.
-        overlap: The share of each one's rows that a colleague answers too; 0.1 unless set.
-        assistant: An `nm.Assistant` that answers beside you. A session file never starts one by itself.
-        allow_change: Which of "target", "text", "features", "table" and "embeddings" may differ from the file's.
+    Parameters
+    ----------
+    data
+        A DataFrame, a list of strings, a 2-D array, a sparse matrix, files' paths, or `nm.prepare(...)`.
+    path
+        The session file. None keeps everything in memory.
+    target
+        A sentence that describes the positive class, or {name: description} for several classes.
+    multilabel
+        Whether a row can be of several of those classes at once.
+    renamed
+        {old name: new name} of classes that `target` now calls otherwise. To merge, give several one name.
+    text
+        The column or columns to read as text, optional where evident. "fields.body" reaches into records.
+    features
+        Instead of `text`, the columns of a numeric or mixed table.
+    id
+        The column, or "index", with your own name for each row. With it, an edited row keeps its answer.
+    budget
+        The most to spend, in the unit of `prices`. `math.inf` lifts a stored one.
+    minutes
+        Instead of `budget`, the most time to spend. Tasks then cost what they have taken so far.
+    goal
+        `nm.FindAll()` to find the rows themselves. By default it is the best classifier.
+    prices
+        The price of each kind of task.
+    policy
+        What decides the questions.
+    learner
+        A learner from `nm.learners`, or any scikit-learn classifier.
+    labels
+        Answers that are already known, free: {position: bool}, a column, or {column: {word: bool}}.
+    start
+        A fitted classifier, a model file or a score for each row, which chooses the first questions.
+    seed
+        The source of all randomness.
+    guidelines
+        Notes on how to label, shown in the panel.
+    reasons
+        Reasons for exclusion, which the panel offers by one key each.
+    highlight
+        {"for": [words], "against": [words]}, which the panel marks in every text.
+    embeddings
+        Your own vectors, one a row, for the default learner to use beside the text.
+    test
+        (data, true labels) to score after each round. The policy never sees it.
+    encoding
+        The file's encoding, where it is not recognised.
+    sheet
+        The workbook's sheet, where several hold data.
+    header
+        True if the file's first row holds the names, False if no row does, or the number of rows above them.
+    separator
+        The character between the file's cells, where it is not recognised.
+    by
+        Who is answering.
+    team
+        The names of all who label this table, `by` among them. Each is asked different rows.
+    overlap
+        The share of each one's rows that a colleague answers too; 0.1 unless set.
+    assistant
+        An `nm.Assistant` that answers beside you. A session file never starts one by itself.
+    allow_change
+        Which of "target", "text", "features", "table" and "embeddings" may differ from the file's.
+
+    Examples
+    --------
+    >>> session = nm.Session(["my card was stolen", "where is my parcel"], "fraud.nbmetaal", target="a stolen card")
+    >>> task = session.ask()
+    >>> task.kind, task.text
+    ('label', 'my card was stolen')
+    >>> session.tell(task, True)
+    >>> session.close()
+    >>> nm.Session(["where is my parcel", "my card was stolen"], "fraud.nbmetaal").labels()[["row", "label"]]
+       row  label
+    0    1   True
     """
 
     def __init__(
@@ -147,7 +191,10 @@ class Session:
 
     @property
     def history(self) -> History:
-        """Everything that has happened and still stands. Hold `lock` to read it beside another thread."""
+        """Everything that has happened and still stands. Hold `lock` to read it beside another thread.
+
+        Its `rounds` are the decisions, each with its `arm`, `reason`, `numbers` and `outcome`.
+        """
         with self.lock:
             return self.journal.history
 
@@ -158,11 +205,13 @@ class Session:
 
     @property
     def settings(self) -> Settings:
+        """The settings that hold now, under the names of the arguments."""
         with self.lock:
             return self._wiring.settings
 
     @property
     def spent(self) -> float:
+        """What the standing answers have cost, in the unit of `prices` or in minutes."""
         return self.history.spent
 
     @property
@@ -172,7 +221,7 @@ class Session:
 
     @property
     def seat(self) -> Seat:
-        """Under which name this session's tasks are owed. Without a team it has none."""
+        """The name under which this session's tasks are owed in the ledger. Without a team it has none."""
         return self._loop.agenda.seat
 
     @property
@@ -189,7 +238,7 @@ class Session:
 
     @property
     def closed(self) -> str | None:
-        """Why it takes no more answers, once that is so."""
+        """Why the session takes no more answers, or None while it is open."""
         with self.lock:
             return self.lock.closed
 
@@ -199,11 +248,14 @@ class Session:
         return self._wiring.latest_model()
 
     def watch(self, callback: Callable[[], None]) -> Callable[[], None]:
-        """Call back, with the lock held, after any kernel's change and on closing. Returns a function that stops it."""
+        """Call back after any kernel's change, and on closing. Returns a function that ends the calls.
+
+        The callback runs with `lock` held.
+        """
         return self.lock.watch(callback)
 
     def refresh(self) -> None:
-        """Take what other kernels have written, and give the file whatever it has lost."""
+        """Read what other kernels have written to the file, and write back any event that the file has lost."""
         self.lock.save()
 
     # Asking and telling
@@ -211,8 +263,12 @@ class Session:
     def ask(self, *, wait: bool = True, near_misses: bool = False) -> Task | None:
         """The pending task, or None when finished. Asking twice changes nothing.
 
-        An assistant gives the answers that are due first. With `wait=False` it gives them in the background.
-        With `near_misses=True`, as in the panel, the default policy may also ask for those.
+        Parameters
+        ----------
+        wait
+            Whether an assistant first gives the answers that are due. Otherwise it gives them in the background.
+        near_misses
+            Whether the default policy may also ask for near misses, as it does in the panel.
         """
 
         def pending(loop: Loop) -> Task | None:
@@ -227,6 +283,14 @@ class Session:
         """All open tasks of the present round that the budget covers. They can be told in any order.
 
         With `plan=False` there are none between two rounds.
+
+        Examples
+        --------
+        >>> session = nm.Session(["a", "b", "c"], None, policy=nm.policies.LabelRandom(batch=3))
+        >>> for task in reversed(session.tasks()):
+        ...     session.tell(task, task.text == "b")
+        >>> session.table()["label"].tolist()
+        [False, True, False]
         """
         with self.lock:
             if plan:
@@ -235,9 +299,18 @@ class Session:
         return [replace(task, any_order=True) for task in waiting]
 
     def tell(self, task: Task, answer: Answer, *, seconds: float | None = None, by: str | None = None) -> None:
-        """Answer a label with a bool, or with a class's name or "none"; a writing task with its text; or `SKIP`.
+        """Answer a task. The answer is on disk when this returns.
 
-        The answer is on disk when this returns. For a task from `ask`, `seconds` defaults to the time since then.
+        Parameters
+        ----------
+        task
+            What `ask` or `tasks` returned. One that is no longer open raises `StaleTaskError`.
+        answer
+            For a label, a bool, or a class's name or "none". For a writing task, its text. For any task, `nm.SKIP`.
+        seconds
+            How long it took. For a task from `ask`, by default the time since then.
+        by
+            Who answered, if not the session's own `by`.
         """
         if not isinstance(task, Task):
             raise ValueError(f"tell takes the task that ask returned, then the answer; got {task!r}.")
@@ -255,7 +328,22 @@ class Session:
     ) -> int:
         """Ask and tell until finished, and return the number of tasks told.
 
-        It stops sooner after this many `tasks` or `rounds`, or once the spending has reached `until`.
+        Parameters
+        ----------
+        oracle
+            Any function from a task to its answer.
+        tasks, rounds
+            Stop sooner, after this many.
+        until
+            Stop sooner, once the spending has reached this.
+        progress
+            Whether to show a bar.
+
+        Examples
+        --------
+        >>> session = nm.Session(nm.demo.messages(), None, target=nm.demo.TARGET)
+        >>> session.run(nm.demo.crowd(), tasks=20, progress=False)
+        20
         """
         with self.lock:
             limits = oracles.Limits(tasks, rounds, until)
@@ -275,6 +363,7 @@ class Session:
 
     @property
     def assistant_is_failing(self) -> bool:
+        """Whether the assistant has stopped or is waiting after an error. `assistant_status` says why."""
         return bool(self._assisting and self._assisting.is_in_trouble)
 
     def _keep_up(self, wait: bool) -> None:
@@ -296,9 +385,27 @@ class Session:
     # Who owes what
 
     def write_tasks(self, path: FilePath, size: int | None = None, names: Collection[str] | None = None) -> int:
-        """Hand `tasks()`, or `size` tasks, to a sheet for someone else to fill in, and return their number.
+        """Hand tasks to a sheet for someone else to fill in, and return their number.
 
-        With `names`, each gets a sheet of their own, such as tasks-one.csv, with different rows and a shared part.
+        Parameters
+        ----------
+        path
+            The sheet's file.
+        size
+            How many tasks. By default those of `tasks()`.
+        names
+            People who each get a sheet of their own, such as tasks-one.csv, with different rows and a shared part.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> session = nm.Session(["a", "b", "c"], None, policy=nm.policies.LabelRandom())
+        >>> session.write_tasks("tasks.csv", names=["one"])
+        3
+        >>> session.read_answers(pd.read_csv("tasks-one.csv").assign(answer=["yes", "no", ""]))
+        Answers: 2 taken, 0 already known, 1 blank, 0 not taken.
+        >>> session.owed()["by"].tolist(), session.hand_back("one")
+        (['one'], 1)
         """
         with self.lock:
             self._keep_up(wait=True)
@@ -329,6 +436,16 @@ class Session:
         """Take back your last answer, skip, correction or audit, with its cost. False if there is none.
 
         Given what `undoable()` returned, it takes back that or raises `StaleTaskError`.
+
+        Examples
+        --------
+        >>> session = nm.Session(["a", "b"], None)
+        >>> session.amend(0, True), session.spent
+        (True, 0.03)
+        >>> session.undo(session.undoable()), session.spent
+        (True, 0.0)
+        >>> session.redo(session.redoable()), session.spent
+        (True, 0.03)
         """
         self._stopwatch.show(None)
         return self._change(lambda loop: Undoing(loop.agenda).undo(change))
@@ -357,33 +474,88 @@ class Session:
         by: str | None = None,
         seconds: float | None = None,
     ) -> bool:
-        """Set, correct or (with None) clear a row's label, and return whether that changed anything.
+        """Set, correct or clear a label, and return whether that changed anything. Only a row's first label is paid for.
 
-        `row` is a position. To go by your own ids, or by the table's index, pass `id=` and `answer=` instead.
-        Only its first label is paid for. For a written example, or an answer whose row is gone, pass
-        its text as `row`, and a label, a better text, or None to withdraw it. `text` rewords it along with a label.
-        A list of rows is labelled in one step with one undo. Such labels are no evidence in a check or for a stop.
+        Parameters
+        ----------
+        row
+            A position. A list of them is labelled in one step with one undo, and is no evidence in a check or for a
+            stop. For a written example, or an answer whose row is gone, pass its text.
+        answer
+            A label, or None to clear it. For a written example it can also be a better text.
+        id
+            In place of `row`, your own id or ids, or else values of the table's index.
+        text
+            A new wording for a written example, along with its label.
+        by, seconds
+            Who answered, and how long it took.
+
+        Examples
+        --------
+        >>> session = nm.Session(["a", "b", "c"], None)
+        >>> session.amend([0, 1, 2], False), session.amend(1, True), session.amend(2, None)
+        (True, True, True)
+        >>> session.labels()["label"].tolist(), session.skipped()["row"].tolist()
+        ([False, True], [2])
         """
         if answer is ...:
             raise ValueError('amend takes a row and its answer, as in amend(3, True) or amend(id="T-17", answer=True).')
         return self._change(corrections.amend, rows_meant(self.pool, row, id), answer, text, by, seconds)
 
     def add(self, text: str, positive: Labelled = True, *, by: str | None = None) -> None:
-        """Contribute an example with its label. A positive costs the price to generate, a negative that to negate."""
+        """Contribute an example with its label. A positive costs the price to generate, a negative that to negate.
+
+        Examples
+        --------
+        >>> session = nm.Session(["a", "b"], None)
+        >>> session.add("Someone has emptied my account")
+        >>> session.answers()[["kind", "label", "cost"]]
+               kind  label  cost
+        0  generate   True  0.15
+        """
         self._change(corrections.add, text, positive, by)
 
     def set_budget(self, budget: float | None) -> None:
-        """Change the limit from now on, in money or minutes as before. None lifts it."""
+        """Change the limit from now on, in money or minutes as before. None lifts it.
+
+        Examples
+        --------
+        >>> session = nm.demo.practice(budget=0.1)
+        >>> session.ask() is None
+        True
+        >>> session.set_budget(5)
+        >>> session.ask() is None
+        False
+        """
         self._change(lambda loop: loop.journal.append(budget_change(budget, self._passed_limit)))
 
     def set_classes(self, target: Target, renamed: Mapping[str, str] | None = None) -> None:
-        """Add, rename, merge, reword or drop classes, as reopening with another `target` does. It can be undone."""
+        """Add, rename, merge, reword or drop classes, as reopening with another `target` does. It can be undone.
+
+        Examples
+        --------
+        >>> session = nm.Session(["a", "b"], None, target=["lost", "stolen"], labels={0: "lost", 1: "stolen"})
+        >>> session.set_classes(["gone"], renamed={"lost": "gone", "stolen": "gone"})
+        >>> session.labels()["label"].tolist()
+        ['gone', 'gone']
+        """
         self._change(lambda loop: loop.journal.append(*classes_change(self.history, self.settings, target, renamed)))
 
     def audit(self, n: int) -> None:
         """Make your next `n` tasks check questions, or as many as the budget and the rows allow.
 
         They are paid labels, drawn with known probabilities and kept out of training. Checks add up.
+
+        Examples
+        --------
+        >>> session = nm.demo.practice()
+        >>> session.audit(100)
+        >>> session.run(nm.demo.crowd(), tasks=60, progress=False)
+        60
+        >>> session.end_audit() > 0
+        True
+        >>> print(session.estimate())
+        In your table, with your answers and the model's for the rest: ...
         """
         self._change(checks.begin, n)
 
@@ -396,10 +568,29 @@ class Session:
         recall: float | None = None,
         name: str | None = None,
     ) -> None:
-        """Flag the rows above a probability, the `top` so many, or as many as a least `precision` or `recall` allows.
+        """Choose where the model cuts. With none of the four rules it is the default again.
 
-        It holds for the class of that `name`, or for all, and follows the model as you label on. With none of them it
-        is the default again. It warns if the checks do not show the precision or recall.
+        The rule follows the model as you label on. It warns if the checks do not show the precision or recall.
+
+        Parameters
+        ----------
+        value
+            Flag the rows above this probability.
+        top
+            Flag so many rows.
+        precision, recall
+            Flag as many rows as this least precision allows, or as few as this least recall does.
+        name
+            The class that it holds for. By default it holds for all.
+
+        Examples
+        --------
+        >>> session = nm.demo.practice()
+        >>> list(session.operating_points())[:3]
+        ['threshold', 'flagged', 'precision']
+        >>> session.set_threshold(top=200)
+        >>> int(session.table()["prediction"].sum())
+        200
         """
         self._change(corrections.set_cut, CutRule.of(value=value, top=top, precision=precision, recall=recall), name)
         results.warn_unless_shown(self._qualities())
@@ -422,10 +613,29 @@ class Session:
         by: str | None = None,
         with_answer: bool = False,
     ) -> bool:
-        """Set your note on a row or a written example, or your reason to exclude it. "" clears, and None leaves it.
+        """Set your note on a row, or your reason to exclude it, and return whether that changed anything.
 
-        It changes no label, and returns whether it changed anything. `with_answer` makes one step for `undo` of it
-        and the answer that you have just given.
+        Parameters
+        ----------
+        row
+            A position, or the text of a written example.
+        text, reason
+            "" clears one, and None leaves it as it is. Neither changes the label.
+        id
+            In place of `row`, your own id.
+        by
+            Whose note it is.
+        with_answer
+            Whether `undo` takes it back together with the answer that you have just given.
+
+        Examples
+        --------
+        >>> session = nm.Session(["Falls in old age", "Rats in a maze"], None, labels={1: False})
+        >>> session.set_aids(reasons=["Animals"])
+        >>> session.note(1, "Only rats.", reason="animals")
+        True
+        >>> session.table().loc[1, ["reason", "note"]].tolist()
+        ['Animals', 'Only rats.']
         """
         return self._change(noting.note, rows_meant(self.pool, row, id), text, reason, by, with_answer)
 
@@ -443,6 +653,16 @@ class Session:
         """Read two references as one paper from now on, and return whether that changed anything.
 
         Name them by their positions, or as a pair in `id`.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> papers = pd.DataFrame({"title": ["Falls in age", "Stürze im Alter"], "abstract": "", "authors": "One, A"})
+        >>> session = nm.Session(papers, None)
+        >>> session.join(0, 1), session.duplicates()["row"].tolist()
+        (True, [0, 1])
+        >>> session.split(1), session.duplicates()["joined"].any().item()
+        (True, False)
         """
         return self._change(pairing.join, rows_meant(self.pool, None if row is other is None else [row, other], id))
 
@@ -461,7 +681,18 @@ class Session:
         by: str | None = None,
         seconds: float | None = None,
     ) -> bool:
-        """Give one opinion on a row or a list of rows, in place of that labeller's last. True if it changed any."""
+        """Give one opinion on a row or a list of rows, in place of that labeller's last. True if it changed any.
+
+        Examples
+        --------
+        >>> session = nm.Session(["a", "b"], None)
+        >>> session.vote([0, 1], True, by="one")
+        True
+        >>> session.vote(0, True, by="two"), session.vote(1, False, by="two")
+        (True, True)
+        >>> len(session.votes()), session.conflicts()["row"].tolist(), session.agreement().overall
+        (4, [1], 0.5)
+        """
         return self._change(corrections.vote, rows_meant(self.pool, row, id), answer, by, seconds)
 
     def votes(self) -> pd.DataFrame:
@@ -479,14 +710,31 @@ class Session:
         return self._read(agreement_of, {name: model.mistakes if model else None for name, model in models.items()})
 
     def merge(self, *paths: FilePath) -> int:
-        """Take the answers of other session files about the same target, and return how many were new."""
+        """Take the answers of other session files about the same target, and return how many were new.
+
+        Examples
+        --------
+        >>> nm.Session(["a", "b"], "theirs.nbmetaal", by="two").amend(1, True)
+        True
+        >>> nm.Session(["a", "b"], "mine.nbmetaal", by="one").merge("theirs.nbmetaal")
+        1
+        """
         files = [resolved(path) for path in paths]
         return self._change(lambda loop: merge(loop.journal, files, lambda theirs: as_known(loop.pool, theirs).locate))
 
     # Results
 
     def search(self, query: str, limit: int | None = None) -> pd.DataFrame:
-        """Rows that hold every whole word and "quoted phrase" of the query, with their labels. Repeats show once."""
+        """Rows that hold every whole word and "quoted phrase" of the query, with their labels. Repeats show once.
+
+        Examples
+        --------
+        >>> session = nm.Session(["a stolen card", "a late parcel", "my card was stolen", "my parcel is late"], None)
+        >>> session.search('"stolen card"')["row"].tolist()
+        [0]
+        >>> session.similar(1, limit=1)["text"].tolist()
+        ['my parcel is late']
+        """
         return self._read(results.rows_table, self.pool, search(self.pool, str(query))[:limit].tolist())
 
     def similar(self, row_or_text: int | str, limit: int | None = 20) -> pd.DataFrame:
@@ -495,7 +743,13 @@ class Session:
         return self._read(results.rows_table, self.pool, rows.tolist())
 
     def groups(self, n: int = 20) -> pd.DataFrame:
-        """The table in at most `n` groups of like rows: `rows`, `size`, `words`, `examples` and `answered`."""
+        """The table in at most `n` groups of like rows: `rows`, `size`, `words`, `examples` and `answered`.
+
+        Examples
+        --------
+        >>> int(nm.Session(nm.demo.messages(300), None).groups(5)["size"].sum())
+        300
+        """
         return self._read(results.groups_table, self.pool, groups_of(self.pool, self.settings.learner, n))
 
     def labels(self) -> pd.DataFrame:
@@ -506,7 +760,7 @@ class Session:
         return self._read(lambda history: results.labels_table(history, self._kept_advice()))
 
     def answers(self) -> pd.DataFrame:
-        """`labels()`, and for each its kind, what it was edited from, and when, how fast and by whom it was given."""
+        """`labels()` with the columns `kind`, `original`, `corrected`, `time`, `seconds` and `by`."""
         return self._read(lambda history: results.answers_table(history, self._kept_advice()))
 
     def _kept_advice(self) -> list[Example]:
@@ -520,7 +774,7 @@ class Session:
         return self._wiring.qualities()
 
     def fitted(self, name: str | None = None) -> Model | None:
-        """A class's model of every answer so far, with its scores for the pool. None while nothing can be fitted."""
+        """One class's inner model, with its `scores` for the pool, or None while nothing can be fitted."""
         return self._qualities().of(name).model()
 
     def models(self) -> Models:
@@ -528,11 +782,18 @@ class Session:
         return self._qualities().models()
 
     def model(self) -> Any:
-        """A fitted scikit-learn estimator that takes raw input."""
+        """A fitted scikit-learn estimator that takes raw input. It raises `ValueError` while nothing can be fitted.
+
+        Examples
+        --------
+        >>> model = nm.demo.practice(100).model()
+        >>> model.predict(["My card was stolen and the thief has spent $200", "Is the branch open?"]).tolist()
+        [True, False]
+        """
         return results.fitted_models(self.history, self._qualities()).estimator()
 
     def estimate(self) -> Any:
-        """Precision and recall on new data and in the exported `table`, from all checks. Index it by a class's name."""
+        """Precision and recall on new data and in `table()`, from all checks. With several classes, index it by name."""
         return (qualities := self._qualities()).classes.for_users(qualities.estimate())
 
     def operating_points(self, name: str | None = None) -> pd.DataFrame:
@@ -544,7 +805,14 @@ class Session:
         return self._qualities().operating_points(name)
 
     def stop_signal(self) -> Any:
-        """Whether spending more is likely to serve the goal. Index it by a class's name."""
+        """Whether to `stop`, and the `reason` in words. With several classes, index it by name.
+
+        Examples
+        --------
+        >>> signal = nm.demo.practice(20, goal=nm.FindAll()).stop_signal()
+        >>> signal.stop, signal.read
+        (False, 20)
+        """
         return (qualities := self._qualities()).classes.for_users(qualities.stop_signal(self._wiring.settings.goal))
 
     def can_stop(self) -> bool:
@@ -552,7 +820,10 @@ class Session:
         return self._qualities().can_stop(self._wiring.settings.goal)
 
     def doubts(self) -> dict[int, float]:
-        """The answered rows that the model contradicts, the most strongly first, with their probability. No checks."""
+        """{row: probability} for the answers that the model contradicts, the most strongly first.
+
+        Answers to check questions are left out.
+        """
         return self._qualities().doubts()
 
     def experience(self) -> dict[str, Any]:
@@ -560,7 +831,14 @@ class Session:
         return self._read(lambda history: experience_of(history.rounds))
 
     def score(self, data: Any, truth: Any, *, embeddings: Any = None) -> dict[str, float]:
-        """The present model's F1, precision, recall (means over the classes) and accuracy on a test set."""
+        """The present model's F1, precision, recall (means over the classes) and accuracy on a test set.
+
+        Examples
+        --------
+        >>> known = nm.demo.problem()
+        >>> nm.demo.practice(100).score(known.test, known.test_truth)["accuracy"] > 0.95
+        True
+        """
         test = results.TestSet.like(self.pool, self.settings.classes, data, truth, embeddings)
         return test.scores(self._qualities().models())
 
@@ -572,6 +850,13 @@ class Session:
         """Write `table()` in the format of the suffix. It replaces only an earlier export, unless `overwrite`.
 
         In CSV, a cell that a spreadsheet would run as a formula gets an apostrophe in front, unless `raw`.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> nm.demo.practice().export("labelled.csv")
+        >>> list(pd.read_csv("labelled.csv"))
+        ['text', 'label', 'probability', 'prediction', 'decision']
         """
         with self.lock:
             table = results.for_file(self.table(), self.history, self.pool, self.settings.goal, resolved(path))
@@ -582,7 +867,15 @@ class Session:
         self._output(path, overwrite).model(self.history, self._qualities())
 
     def report(self, path: FilePath, *, examples: bool = False, overwrite: bool = False) -> None:
-        """Write one HTML page about this session. It quotes rows of the data only with `examples`."""
+        """Write one HTML page about this session. It quotes rows of the data only with `examples`.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> nm.demo.practice().report("report.html")
+        >>> nm.demo.TARGET in Path("report.html").read_text(encoding="utf-8")
+        True
+        """
         self._output(path, overwrite).report(self._read(lambda _: report(self, examples)))
 
     def _output(self, path: FilePath, overwrite: bool) -> outputs.Output:

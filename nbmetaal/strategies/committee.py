@@ -22,8 +22,9 @@ class Committee(Stored, stored_as="strategies.Committee"):
     Each class is resampled apart, so that no member loses a rare one. A query costs `members`
     small fits. In a larger pool it scores a seeded subset of `candidates` rows.
 
-    >>> import nbmetaal as nm
-    >>> policy = nm.policies.Single(Committee(members=7))
+    Examples
+    --------
+    >>> policy = nm.policies.Single(nm.strategies.Committee(members=7))
     >>> session = nm.Session([[x] for x in range(50)], None, policy=policy, labels={0: False, 49: True})
     >>> session.run(lambda task: task.row > 20, tasks=3, progress=False)
     3

@@ -24,8 +24,9 @@ class ExpectedError(Stored, stored_as="strategies.ExpectedError"):
     is two small fits a candidate, so it scores only `candidates` rows, a seeded draw from five
     times as many that the model is least sure of. Errors are counted on those and 1,000 random rows.
 
-    >>> import nbmetaal as nm
-    >>> policy = nm.policies.Single(ExpectedError(candidates=3))
+    Examples
+    --------
+    >>> policy = nm.policies.Single(nm.strategies.ExpectedError(candidates=3))
     >>> session = nm.Session([[x] for x in range(50)], None, policy=policy, labels={0: False, 49: True})
     >>> session.run(lambda task: task.row > 20, tasks=3, progress=False)
     3

@@ -18,8 +18,9 @@ class FarthestFirst(Geometric, stored_as="strategies.FarthestFirst"):
 
     In a larger pool it scores a seeded subset of `candidates` rows.
 
-    >>> import nbmetaal as nm
-    >>> policy = nm.policies.Single(FarthestFirst())
+    Examples
+    --------
+    >>> policy = nm.policies.Single(nm.strategies.FarthestFirst())
     >>> nm.Session([[0], [1], [9], [2]], None, policy=policy, labels={0: False}).ask().row
     2
     """

@@ -25,8 +25,9 @@ class Quire(Geometric, stored_as="strategies.Quire"):
     are the row's mean and variance under a Gaussian process on the answers. So only the answers'
     own kernel is inverted. In a larger pool it scores a seeded subset of `candidates` rows.
 
-    >>> import nbmetaal as nm
-    >>> policy = nm.policies.Single(Quire())
+    Examples
+    --------
+    >>> policy = nm.policies.Single(nm.strategies.Quire())
     >>> nm.Session([[0], [1], [5], [9], [10]], None, policy=policy, labels={0: False, 4: True}).ask().row
     2
     """

@@ -24,8 +24,9 @@ class Representative(Geometric, stored_as="strategies.Representative"):
     A row's score is its mean kernel with 256 fixed random rows, less that with the answers. In a
     larger pool it scores a seeded subset of `candidates` rows.
 
-    >>> import nbmetaal as nm
-    >>> policy = nm.policies.Single(Representative())
+    Examples
+    --------
+    >>> policy = nm.policies.Single(nm.strategies.Representative())
     >>> nm.Session([[0], [1], [2], [20], [21], [22]], None, policy=policy, labels={1: False}).ask().row
     4
     """

@@ -13,7 +13,14 @@ from nbmetaal.state import State
 
 @dataclass(frozen=True)
 class Random(Stored, stored_as="strategies.Random"):
-    """Every row is as good as any other."""
+    """Every row is as good as any other.
+
+    Examples
+    --------
+    >>> policy = nm.policies.Single(nm.strategies.Random())
+    >>> sorted({nm.Session(["a", "b", "c"], None, policy=policy, seed=seed).ask().text for seed in range(20)})
+    ['a', 'b', 'c']
+    """
 
     def __call__(self, state: State) -> Floats:
         return state.rng("random").random(len(state.pool))
@@ -21,7 +28,14 @@ class Random(Stored, stored_as="strategies.Random"):
 
 @dataclass(frozen=True)
 class Uncertainty(Stored, stored_as="strategies.Uncertainty"):
-    """Rows nearest to the model's decision threshold (Lewis and Catlett 1994)."""
+    """Rows nearest to the model's decision threshold (Lewis and Catlett 1994).
+
+    Examples
+    --------
+    >>> policy = nm.policies.Single(nm.strategies.Uncertainty())
+    >>> nm.Session([[0], [1], [5], [9], [10]], None, policy=policy, labels={0: False, 4: True}).ask().row
+    2
+    """
 
     def __call__(self, state: State) -> Floats:
         if state.model is None:
@@ -31,7 +45,14 @@ class Uncertainty(Stored, stored_as="strategies.Uncertainty"):
 
 @dataclass(frozen=True)
 class MostLikelyPositive(Stored, stored_as="strategies.MostLikelyPositive"):
-    """Rows that the model is surest are positive."""
+    """Rows that the model is surest are positive.
+
+    Examples
+    --------
+    >>> policy = nm.policies.Single(nm.strategies.MostLikelyPositive())
+    >>> nm.Session([[0], [1], [5], [9], [10]], None, policy=policy, labels={0: False, 4: True}).ask().row
+    3
+    """
 
     def __call__(self, state: State) -> Floats:
         return Random()(state) if state.model is None else state.model.scores

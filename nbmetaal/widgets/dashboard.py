@@ -31,6 +31,12 @@ class Dashboard(LiveFigure):
 
     It follows an open session; a session file is read without its data.
     `figure` is the same as a plain plotly figure, and `charts()` gives the numbers behind it.
+
+    Examples
+    --------
+    >>> dashboard = nm.Dashboard(nm.demo.practice(30, policy=nm.policies.MBCB(batch=10)))
+    >>> [chart.title for chart in dashboard.charts()][2:]
+    ['Cost per positive', 'Arm choice', 'Spending', 'Training set']
     """
 
     def __init__(self, session: Session | str | os.PathLike[str]) -> None:

@@ -37,12 +37,23 @@ acting: ContextVar[Panel | None] = ContextVar("acting", default=None)
 class Panel(anywidget.AnyWidget):
     """Asks a session's questions, by keyboard or mouse, and lets the person explore, correct and check.
 
-    Args:
-        session: The session to label.
-        display: A function from a row's position to what to show for it: a string, an array of
-            pixels, or anything that a notebook can draw as an image or HTML.
-        show: Columns to show below each row. The model does not see them.
-        highlight: Whether to begin with the words that drive the model highlighted.
+    Parameters
+    ----------
+    session
+        The session to label.
+    display
+        A function from a row's position to what to show for it: a string, an array of pixels, or anything that a
+        notebook can draw as an image or HTML.
+    show
+        Columns to show below each row. The model does not see them.
+    highlight
+        Whether to begin with the words that drive the model highlighted.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> digits = load_digits()
+    >>> panel = nm.Panel(nm.Session(digits.data, None, target="an eight"), display=lambda row: digits.images[row])
     """
 
     _esm = script("panel.js")

@@ -61,13 +61,28 @@ class Runner:
 class Race(ipywidgets.VBox):
     """Runs several policies on one problem, with play, pause and step. Moving a slider starts again.
 
-    Args:
-        policies: A list, or a dict by name. By default MB-CB and three baselines, in batches of ten.
-        problem: A function from a skew to an `experiments.Problem`. By default the synthetic demo.
-        skew: The negatives for each positive.
-        budget: What each policy may spend.
-        prices: The prices to begin with.
-        seed: The source of all randomness.
+    Parameters
+    ----------
+    policies
+        A list, or a dict by name. By default MB-CB and three baselines, in batches of ten.
+    problem
+        A function from a skew to an `experiments.Problem`. By default the synthetic demo.
+    skew
+        The negatives for each positive.
+    budget
+        What each policy may spend.
+    prices
+        The prices to begin with.
+    seed
+        The source of all randomness.
+    settings
+        Further arguments for each policy's `Session`.
+
+    Examples
+    --------
+    >>> race = nm.Race([nm.policies.GL(batch=2)], problem=lambda skew: nm.demo.problem(300, skew), skew=9, budget=0.6)
+    >>> race.finish()["positives"].tolist()
+    [0, 1, 2, 3, 4]
     """
 
     def __init__(
@@ -160,6 +175,7 @@ class Race(ipywidgets.VBox):
             self._show()
 
     def pause(self) -> None:
+        """Stop after the present step."""
         with self._lock:
             self.playing = False
             self._show()

@@ -13,7 +13,14 @@ from nbmetaal.widgets.panel import Panel
 
 
 class Workbench(anywidget.AnyWidget):
-    """A `Panel` beside a `Dashboard`, or above it in a narrow window. The options are the panel's."""
+    """A `Panel` beside a `Dashboard`, or above it in a narrow window. The options are the panel's.
+
+    Examples
+    --------
+    >>> bench = nm.Workbench(nm.demo.practice(10))  # as a cell's last line, it shows
+    >>> bench.dashboard.charts()[0].title
+    'Positives found'
+    """
 
     _esm = script("workbench.js")
     _css = static("workbench.css")
