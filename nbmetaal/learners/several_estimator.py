@@ -42,7 +42,7 @@ class SeveralClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def threshold_(self) -> dict[str, float | None]:
-        """Each class's, if it has a model with one."""
+        """The threshold of each class, or None for a class that has none."""
         return {name: getattr(each, "threshold_", None) for name, each in self._fitted.items()}
 
     @property
@@ -62,7 +62,7 @@ class SeveralClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any, **options: Any) -> Any:
-        """It warns if the rows are far from those of the session that it comes from."""
+        """Each row's class or classes. It warns if the rows are far from those of the session that it comes from."""
         _, flags = self.judge(X, **options)
         knowing = [each for each in self._fitted.values() if getattr(each, "share_flagged_", None) is not None]
         for doubt in [*knowing[0].odd_columns(X), *self.odd_shares(flags.sum(axis=0), len(flags))] if knowing else ():
@@ -87,7 +87,7 @@ class SeveralClassifier(ClassifierMixin, BaseEstimator):
         return with_none[:, np.argsort([*self.classes.names, NONE])]
 
     def explain(self, X: Any = None, **options: Any) -> pd.DataFrame:
-        """As for one, with a column `class`. A row is explained for the classes that flag it, or the likeliest."""
+        """As for one class, with a column `class`. A row is explained for the classes that flag it, or the likeliest."""
         fitted = {name: each for name, each in self._fitted.items() if hasattr(each, "explain")}
         if not fitted:
             raise ValueError("Only the default learner's models can explain themselves.")

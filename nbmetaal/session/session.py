@@ -474,7 +474,7 @@ class Session:
         by: str | None = None,
         seconds: float | None = None,
     ) -> bool:
-        """Set, correct or clear a label, and return whether that changed anything. Only a row's first label is paid for.
+        """Set, correct or clear a label, and return whether that changed anything. Only a first label is paid for.
 
         Parameters
         ----------
@@ -793,7 +793,7 @@ class Session:
         return results.fitted_models(self.history, self._qualities()).estimator()
 
     def estimate(self) -> Any:
-        """Precision and recall on new data and in `table()`, from all checks. With several classes, index it by name."""
+        """Precision and recall on new data and in `table()`, from all checks. Of several classes, index it by name."""
         return (qualities := self._qualities()).classes.for_users(qualities.estimate())
 
     def operating_points(self, name: str | None = None) -> pd.DataFrame:
