@@ -87,7 +87,7 @@ class SeveralClassifier(ClassifierMixin, BaseEstimator):
         return with_none[:, np.argsort([*self.classes.names, NONE])]
 
     def explain(self, X: Any = None, **options: Any) -> pd.DataFrame:
-        """As for one class, with a column `class`. A row is explained for the classes that flag it, or the likeliest."""
+        """As for one class, with a column `class`. A row is explained for those that flag it, or else the likeliest."""
         fitted = {name: each for name, each in self._fitted.items() if hasattr(each, "explain")}
         if not fitted:
             raise ValueError("Only the default learner's models can explain themselves.")
