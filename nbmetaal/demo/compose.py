@@ -69,7 +69,8 @@ def practice(tasks: int = 60, **settings: Any) -> Session:
     >>> len(nm.demo.practice(10, policy=nm.policies.LabelRandom()).labels())
     10
     """
-    session = Session(problem(4000, 24, 0).pool, None, **{"target": TARGET} | settings)
+    settings.setdefault("target", TARGET)
+    session = Session(problem(4000, 24, 0).pool, None, **settings)
     session.run(crowd(), tasks=tasks, progress=False)
     return session
 
