@@ -116,16 +116,15 @@ class DefaultModel(Model):
         self.head = self.fit.head
         log_odds = self.head.margins(self.rows)
         self.scores = sigmoid(log_odds)
-        self.best_cut, self.cut = self._cuts(log_odds)
+        self.cut = self._best_cut(log_odds)
         self.threshold = self.cut.threshold
 
-    def _cuts(self, log_odds: Floats) -> tuple[Cut, Cut]:
-        """The cut of best F1, and the one that the user asked for. It changes `log_odds`."""
+    def _best_cut(self, log_odds: Floats) -> Cut:
+        """That of the best F1. A session moves it to a least precision or recall. It changes `log_odds`."""
         # New data will not have been trained on, except for rows that keep recurring.
         rows, copies = self._training.answered, self.pool.copies
         log_odds[rows] = np.where(copies[rows] > 1, log_odds[rows], self.fit.held_out()[: len(rows)])
-        best, leasts = choose_cut(log_odds, copies), (self._learner.min_precision, self._learner.min_recall)
-        return best, choose_cut(log_odds, copies, *leasts) if any(leasts) else best
+        return choose_cut(log_odds, copies)
 
     def levelled(self, level: float, slope: float) -> Model:
         other, line = copy.copy(self), Line.sum_of([(slope, self.head.line), (level, Line({}, 1.0))])
@@ -135,7 +134,7 @@ class DefaultModel(Model):
 
     @property
     def boundary(self) -> float:
-        return max(self.best_cut.threshold, LOWEST_BOUNDARY)
+        return max(self.cut.threshold, LOWEST_BOUNDARY)
 
     def most_telling(self, rows: Ints, count: int) -> Ints:
         return rows[most_telling(*self.fit.doubt(self.rows[rows]), self.scores[rows], count)]
