@@ -8,8 +8,9 @@ from typing import Any
 
 from nbmetaal.core.goal import Goal
 from nbmetaal.core.votes import Example
+from nbmetaal.goals.quality import Quality
 from nbmetaal.goals.several import Qualities, StopSignals
-from nbmetaal.goals.stopping import no_positives
+from nbmetaal.goals.stopping import StopSignal, no_positives, stop_signal
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,14 @@ class BestClassifier(Goal, stored_as="goals.BestClassifier"):
         return 1 - chance
 
     def stop_signals(self, qualities: Qualities) -> StopSignals:
-        return StopSignals({name: qualities.of(name).stop_signal() for name in qualities.classes.names})
+        return StopSignals({name: _signal(qualities.of(name)) for name in qualities.classes.names})
 
     def remark(self, examples: Iterable[Example], name: str | None) -> str:
         return no_positives(examples, name)
 
     def can_stop(self, qualities: Qualities) -> bool:
-        return all(qualities.of(name).stop_signal().stop for name in qualities.classes.names)
+        return all(_signal(qualities.of(name)).stop for name in qualities.classes.names)
+
+
+def _signal(quality: Quality) -> StopSignal:
+    return stop_signal(quality.snapshot, bool(quality.checked.needed))

@@ -6,8 +6,7 @@ checks can still judge the result.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +17,7 @@ from scipy.special import expit
 from nbmetaal.core.arrays import Floats, Ints, log_odds
 from nbmetaal.core.cuts import CutRule
 from nbmetaal.core.estimate import Estimate, Interval
+from nbmetaal.goals.evidence import Evidence
 from nbmetaal.learners.cut import choose_cut
 
 # Priors: how far the log-odds at even chances, and the log of their slope, are off.
@@ -26,8 +26,6 @@ DEAREST = 2  # a safer cut is taken unless it flags over so many times more rows
 # The numbers of flagged rows that are tried, as multiples of the expected positives.
 MULTIPLES = np.concatenate([np.geomspace(0.03, 0.3, 5), np.linspace(0.4, 1.6, 13), np.geomspace(1.8, 60, 12)])
 STEPS = 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7
-
-Judge = Callable[[float], tuple[Interval | None, Interval | None]]  # from a threshold to its precision and recall
 
 
 def level_of(odds: Floats, labels: Floats) -> tuple[float, float]:
@@ -61,12 +59,12 @@ def threshold_for_top(scores: Floats, count: int) -> float:
 
 @dataclass(frozen=True)
 class Cuts:
-    """The thresholds that a model could have. `judge` is there once checks give an estimate."""
+    """The thresholds that a model could have. `evidence` is there once checks give an estimate."""
 
     scores: Floats  # of the table's rows, blank ones as zero
     odds: Floats  # as on new data
     copies: Ints
-    judge: Judge | None
+    evidence: Evidence | None  # with flags at even odds
 
     def threshold(self, rule: CutRule) -> float:
         if not rule.is_promise:
@@ -83,7 +81,7 @@ class Cuts:
         if likeliest is None:
             likeliest = float(points["threshold"].iloc[-1 if is_recall else int(points[rule.kind].fillna(0).argmax())])
         usual = max(self._flagged(likeliest), 1)
-        if self.judge is None:  # the model's own margin of safety, as far as it is affordable
+        if self.evidence is None:  # the model's own margin of safety, as far as it is affordable
             by_model = choose_cut(self.odds, self.copies, *((None, least) if is_recall else (least, None))).threshold
             low, high = (threshold_for_top(self.scores, max(int(usual * each), 1)) for each in (DEAREST, 1 / DEAREST))
             return float(np.clip(by_model, low, high))
@@ -105,7 +103,7 @@ class Cuts:
             flags = self.odds > log_odds(threshold)
             precision = chances[flags].sum() / self.copies[flags].sum() if self.copies[flags].any() else threshold
             guesses = precision, chances[flags].sum() / chances.sum()
-            judged = self.judge(threshold) if self.judge else (None, None)
+            judged = self.evidence.on_new_data(float(log_odds(threshold))) if self.evidence else (None, None)
             parts = (part or (guess, np.nan, np.nan) for part, guess in zip(judged, guesses, strict=True))
             lines.append((threshold, self._flagged(threshold), *(number for part in parts for number in part)))
         measures = [f"{measure}{end}" for measure in ("precision", "recall") for end in ("", "_low", "_high")]
@@ -115,12 +113,14 @@ class Cuts:
         return int(np.count_nonzero(self.scores > threshold))
 
 
-def promise_of(rule: CutRule, estimate: Estimate) -> tuple[str, bool]:
-    """In words, whether the checks show a least precision or recall, and if not what would. And whether they do."""
+def with_promise(estimate: Estimate, rule: CutRule | None) -> Estimate:
+    """It says whether the checks show a least precision or recall that was asked for, and if not what would."""
+    if not (rule and rule.is_promise):
+        return estimate
     part: Interval | None = getattr(estimate, rule.kind)
     wish = f"The threshold aims at {rule} on new data"
     if part and part.low >= rule.amount:
-        return f"{wish}, and the checks show that with 95% confidence.", True
+        return replace(estimate, promise=f"{wish}, and the checks show that with 95% confidence.", is_shown=True)
     if part is None:
         remedy = "A quality check would tell."
     elif part.high < rule.amount or part.value <= rule.amount:
@@ -128,4 +128,4 @@ def promise_of(rule: CutRule, estimate: Estimate) -> tuple[str, bool]:
     else:
         more = max(estimate.checks, 20) * (((part.value - part.low) / (part.value - rule.amount)) ** 2 - 1)
         remedy = f"It is {part}. About {float(f'{max(more, 20):.1g}'):,.0f} more checks might show it, or ask for less."
-    return f"{wish}, but that is not shown. {remedy}", False
+    return replace(estimate, promise=f"{wish}, but that is not shown. {remedy}", is_shown=False)

@@ -23,11 +23,10 @@ GROWTHS = (1.25, 1.5, 2, 3, 4, 6, 9, 13, 20, 30, 50, 100)  # the multiples of to
 
 
 class Odds(NamedTuple):
-    """The model's log-odds for each row, and what they would be had it not been trained on that row."""
+    """Each row's log-odds had it not been in the table. For a row that the policy chose, they lie between two."""
 
-    own: Floats
     strict: Floats
-    lenient: Floats  # the same, but with a stand-in for the answer that it lacks
+    lenient: Floats
 
 
 class Flags(NamedTuple):

@@ -92,5 +92,5 @@ class FindAll(Goal, stored_as="goals.FindAll"):
         return Plan(PASSED_OVER, tuple(Request("label", row) for row in rows), GAP) if rows else None
 
     def stop_signals(self, qualities: Qualities) -> StopSignals:
-        readings = {name: qualities.of(name).reading for name in qualities.classes.names}
+        readings = {name: qualities.of(name).snapshot.reading for name in qualities.classes.names}
         return StopSignals({name: FindSignal(each, self.recall, self.confidence) for name, each in readings.items()})

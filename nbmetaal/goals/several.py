@@ -13,11 +13,12 @@ import pandas as pd
 from nbmetaal.core.arrays import Floats, Ints
 from nbmetaal.core.classes import listed
 from nbmetaal.core.estimate import ByClass, Estimates
-from nbmetaal.core.goal import Goal
 from nbmetaal.core.tasks import Plan, Request
 from nbmetaal.core.votes import Example
 from nbmetaal.goals.evidence import Flags
-from nbmetaal.goals.quality import AUDIT, CHECK, Quality
+from nbmetaal.goals.quality import Quality
+from nbmetaal.goals.sampling import draw_checks
+from nbmetaal.goals.unseen import doubts
 from nbmetaal.journal import ClassView, History
 from nbmetaal.journal.owing import read_once
 from nbmetaal.learners import Trainer
@@ -26,6 +27,7 @@ from nbmetaal.learners.reliability import consensus
 from nbmetaal.learners.several import Models
 from nbmetaal.state import TrainingRule
 
+AUDIT, CHECK = "Audit", "A quality check: drawn at random to measure the model. A few rows come twice."
 LEAST_THRESHOLD = 1e-12  # a model may flag every row, with a threshold of zero
 
 
@@ -67,7 +69,7 @@ class SharedSignal(StopSignals):
 
 
 class Qualities:
-    """A snapshot of the answers, which can be judged without holding the session's lock."""
+    """Every class's quality at one moment."""
 
     def __init__(self, history: History, trainers: Mapping[str, Trainer], rule: TrainingRule) -> None:
         self.classes, self._pool = history.classes, next(iter(trainers.values())).pool
@@ -90,11 +92,10 @@ class Qualities:
         return self._each[name]
 
     def models(self) -> Models:
-        return Models(self.classes, {name: quality.model() for name, quality in self._each.items()})
+        return Models(self.classes, {name: quality.decision.model for name, quality in self._each.items()})
 
     def fitted(self) -> Models:
-        """As the training answers alone make them, before checks and the user's rule have moved their cuts."""
-        return Models(self.classes, {name: quality.fitted() for name, quality in self._each.items()})
+        return Models(self.classes, {name: quality.snapshot.fitted() for name, quality in self._each.items()})
 
     @cached_property
     def drawable(self) -> Ints:
@@ -105,21 +106,30 @@ class Qualities:
 
     @property
     def has_promise(self) -> bool:
-        return any(each.cut_rule and each.cut_rule.is_promise for each in self._each.values())
+        return any(each.decision.rule and each.decision.rule.is_promise for each in self._each.values())
 
     def checks_needed(self) -> int:
-        return max(quality.checks_needed() for quality in self._each.values())
+        return max(quality.checked.needed for quality in self._each.values())
 
     def plan_check(self, count: int, rng: np.random.Generator, evenly: bool) -> Plan:
-        """A row is drawn by the class that comes nearest to flagging it. The newest class has had fewest checks."""
+        rows = self.drawable
+        numbers: dict[str, Any]
         if evenly:
-            rows = rng.permutation(self.drawable)[:count].tolist()
-            numbers = {"chances": [len(rows) / len(self.drawable)] * len(rows), "even": True}
-            return Plan(AUDIT, tuple(Request("label", row) for row in rows), CHECK, numbers)
+            drawn = rng.permutation(rows)[:count]
+            numbers = {"chances": [len(drawn) / len(rows)] * len(drawn), "even": True}
+        else:
+            checked = self._newest.checked  # the newest class has had the fewest checks
+            cohorts = checked.cohorts[rows], checked.cohorts[checked.rows]
+            places, chances = draw_checks(self._leads()[rows], 1.0, self._pool.copies[rows], count, rng, *cohorts)
+            drawn, numbers = rows[places], {"chances": chances}
+        return Plan(AUDIT, tuple(Request("label", row) for row in drawn.tolist()), CHECK, numbers)
+
+    def _leads(self) -> Floats:
+        """Each row's probability as a multiple of the threshold, in the class that comes nearest to flagging it."""
         leads = np.zeros(len(self._pool))
         for model in filter(None, self.models().each.values()):
             leads = np.maximum(leads, model.scores.astype(float) / max(model.threshold, LEAST_THRESHOLD))
-        return self._newest.plan_check(self.drawable, leads, count, rng)
+        return leads
 
     def flags(self) -> dict[str, Flags]:
         """The slow part of an estimate."""
@@ -128,7 +138,7 @@ class Qualities:
     @cached_property
     def _joint_flags(self) -> dict[str, Flags]:
         """As in the export, a row that several exclusive classes flag goes to the likeliest."""
-        alone, models = {name: quality.flags() for name, quality in self._each.items()}, self.models()
+        alone, models = {name: quality.decision.flags() for name, quality in self._each.items()}, self.models()
         if len(alone) == 1 or not self.classes.exclusive:
             return alone
         own = models.predictions(self._pool)
@@ -149,7 +159,8 @@ class Qualities:
     def operating_points(self, name: str | None) -> pd.DataFrame:
         """Of one class, or of all with a column that names them."""
         chosen = self._each if name is None else {(name := self.classes.name(name)): self._each[name]}
-        tables = {each: table for each, one in chosen.items() if (table := one.operating_points()) is not None}
+        points = {each: one.decision.operating_points() for each, one in chosen.items()}
+        tables = {each: table for each, table in points.items() if table is not None}
         if not tables:
             raise ValueError("There is no model yet, and so no threshold to choose. Label on.")
         table = pd.concat(tables, names=["class", None]).reset_index("class").reset_index(drop=True)
@@ -158,21 +169,16 @@ class Qualities:
     def _flags_of(self, name: str) -> Flags:
         return self._joint_flags[name]
 
-    def stop_signal(self, goal: Goal) -> StopSignals:
-        return goal.stop_signals(self)
-
-    def can_stop(self, goal: Goal) -> bool:
-        return goal.can_stop(self)
-
     def kept_advice(self) -> list[Example]:
         """The assistants' answers that the models learn from: of the class that they name, or if none, of any."""
-        kept = [answer for quality in self._each.values() for answer in quality.kept_advice()]
+        snapshots = (quality.snapshot for quality in self._each.values())
+        kept = [answer for each in snapshots for answer in each.trainer.kept(each.training)]
         ids = {answer.id for answer in kept if answer.label or not any(answer.says.values())}
         return [reply for reply in self._replies if reply.id in ids]
 
     def doubts(self) -> dict[int, float]:
         """The classes' strongest doubts first, then their second strongest, and so on."""
-        ranked = zip_longest(*(quality.doubts().items() for quality in self._each.values()))
+        ranked = zip_longest(*(doubts(quality.snapshot).items() for quality in self._each.values()))
         found: dict[int, float] = {}
         for row, chance in filter(None, chain.from_iterable(ranked)):
             found.setdefault(row, chance)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbmetaal.core.arrays import Bools
 from nbmetaal.core.votes import Example
+from nbmetaal.goals.snapshot import Snapshot
 from nbmetaal.learners.scores import confusion_scores
 
 RECENT_SHARE = 0.2
@@ -45,9 +46,32 @@ class StopSignal:
         )
 
 
-def change_between(before: Bools, now: Bools) -> float:
-    """How far two models' flags differ: 1 less their F1."""
-    return 1 - confusion_scores(before, now)["f1"]
+def stop_signal(snapshot: Snapshot, is_unchecked: bool) -> StopSignal:
+    given = [example for example in snapshot.trainable if example.source != "known" and not example.in_bulk]
+    recent = given[-max(LEAST_RECENT, round(RECENT_SHARE * len(given))) :]
+    is_early = len(given) < 2 * LEAST_RECENT
+    positives = sum(example.label and not example.written for example in recent)
+    signal = StopSignal() if is_early else StopSignal(None, len(recent), sum(each.cost for each in recent), positives)
+    if not (snapshot.open & ~snapshot.mask(snapshot.reading.in_bulk)).any():
+        return replace(signal, stop=True, reason=EXHAUSTED)
+    if word := no_positives((snapshot.examples | snapshot.unsure).values(), snapshot.name_for_users):
+        check = ", or check the quality" * is_unchecked
+        return replace(signal, reason=f"{word} Search for words that one would have{check}.")
+    if is_early or (model := snapshot.fitted()) is None or not (flags := model.predictions(snapshot.pool)).any():
+        return signal
+    if given[-LEAST_RECENT].id < snapshot.renewed:
+        return replace(signal, reason=RENEWED)
+    change, drift = (_change_over(snapshot, last, flags) for last in (recent, given[len(given) // 2 :]))
+    settled = has_settled(len(given), drift, positives / len(recent))
+    reason = SETTLED + f" {UNCHECKED}" * is_unchecked if settled else LEARNING
+    return replace(signal, stop=settled, change=change, drift=drift, reason=reason)
+
+
+def _change_over(snapshot: Snapshot, last: list[Example], flags: Bools) -> float:
+    """How far today's flags differ from those of a model without the last answers: 1 less their F1."""
+    ids = {example.id for example in last}
+    before = snapshot.trainer.fit_anew(snapshot.training_on([e for e in snapshot.trainable if e.id not in ids]))
+    return 1 - confusion_scores(before.predictions(snapshot.pool), flags)["f1"] if before else 1.0
 
 
 def has_settled(answers: int, drift: float, positive_share: float) -> bool:

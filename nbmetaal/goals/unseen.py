@@ -11,14 +11,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.special import expit
 
-from nbmetaal.core.arrays import Ints, log_odds
+from nbmetaal.core.arrays import Floats, Ints, log_odds
 from nbmetaal.core.votes import Example
 from nbmetaal.goals.evidence import Odds
+from nbmetaal.goals.snapshot import Snapshot
 from nbmetaal.learners import Model, Trainer, Training
+from nbmetaal.learners.cut import choose_cut
 
 FOLDS, DOUBT_FOLDS = 10, 4
-# Had a row that the policy chose not been in the table, it would have asked another that teaches much the same.
-MADE_UP = 0.4  # the share of that row's own pull which the other would have supplied
+# Had a row that the policy chose not been in the table, other rows would have been asked. A good model would have met
+# one that teaches much the same, which makes up for a share of the row's pull. A poor model might never have come to
+# the row's neighbours, and would lose more than that pull. The share is zero at an expected F1 of one half.
+MADE_UP, MADE_UP_DOUBT = 0.4, 0.05  # the share for each unit of that F1, and how far it may be off
 
 _ODDS: WeakKeyDictionary[Model, Odds] = WeakKeyDictionary()
 
@@ -30,28 +34,32 @@ def odds_of(trainer: Trainer, training: Training) -> Odds | None:
     if model not in _ODDS:
         own, pool = log_odds(model.scores).astype(np.float32), trainer.pool
         chosen = np.array([example.row for example in training.inside if example.round is not None], dtype=int)
-        strict, lenient = own.copy(), own.copy()
         if held_out := model.held_out():
-            rows = np.array(list(held_out), dtype=int)
-            strict[rows] = lenient[rows] = np.where(pool.copies[rows] > 1, own[rows], list(held_out.values()))
-            lenient[chosen] += MADE_UP * (own - strict)[chosen]
+            _ODDS[model] = _by_posterior(own, held_out, chosen, pool.copies)
         else:
-            _refit(trainer, training, model, chosen, Odds(own, strict, lenient))
-        _ODDS[model] = Odds(own, strict, lenient)
+            _ODDS[model] = _by_refits(trainer, training, model, chosen, own)
     return _ODDS[model]
 
 
-def _refit(trainer: Trainer, training: Training, model: Model, chosen: Ints, odds: Odds) -> None:
-    """It fills in `odds`."""
-    pool = trainer.pool
+def _by_posterior(own: Floats, held_out: dict[int, float], chosen: Ints, copies: Ints) -> Odds:
+    rows, odds, pulls = np.array(list(held_out), dtype=int), own.copy(), np.zeros_like(own)
+    odds[rows] = np.where(copies[rows] > 1, own[rows], list(held_out.values()))  # a repeated row recurs in new data
+    pulls[chosen] = (own - odds)[chosen]
+    share = MADE_UP * (choose_cut(odds, copies).f1 - 0.5)
+    return Odds(odds + (share - MADE_UP_DOUBT) * pulls, odds + (share + MADE_UP_DOUBT) * pulls)
+
+
+def _by_refits(trainer: Trainer, training: Training, model: Model, chosen: Ints, own: Floats) -> Odds:
+    pool, odds = trainer.pool, Odds(own.copy(), own.copy())
     trained = trainer.weigher.settled(training).rows if model.trained is None else model.trained
-    trained = trained[pool.copies[trained] == 1]  # a repeated row will recur in new data too
+    trained = trained[pool.copies[trained] == 1]
     for held in filter(len, (trained[fold::FOLDS] for fold in range(FOLDS))):
         rest, asked = training.without(held), held[np.isin(held, chosen)]
         blind = trainer.fit_anew(rest)
         odds.strict[held] = odds.lenient[held] = log_odds(blind.probabilities(pool.subset(held)) if blind else 0)
         if blind and len(asked) and (helped := trainer.fit_anew(_with_stand_ins(rest, len(asked), blind, model))):
             odds.lenient[asked] = log_odds(helped.probabilities(pool.subset(asked)))
+    return odds
 
 
 def _with_stand_ins(rest: Training, count: int, blind: Model, model: Model) -> Training:
@@ -72,15 +80,17 @@ def _with_stand_ins(rest: Training, count: int, blind: Model, model: Model) -> T
     return replace(rest, examples=rest.examples + stand_ins, assumed=rest.assumed[~np.isin(rest.assumed, rows)])
 
 
-def doubts(trainer: Trainer, training: Training, answers: list[Example]) -> dict[int, float]:
-    """The rows among these answers that the model would contradict without them, the most strongly first."""
-    if (model := trainer.fit(training)) and (held_out := model.held_out()) is not None:
-        leads = {
-            each.row: held_out[each.row] - float(log_odds(model.threshold)) for each in answers if each.row in held_out
-        }
-        wrong = [each.row for each in answers if each.row in leads and (leads[each.row] > 0) != each.label]
-        return {row: float(expit(held_out[row])) for row in sorted(wrong, key=lambda row: -abs(leads[row]))}
-    return _doubts_by_refits(trainer, training, answers)
+def doubts(snapshot: Snapshot) -> dict[int, float]:
+    """The rows that the model would contradict without their answers, the most strongly first, with its chance.
+
+    Check answers are left out, since they have second readings of their own. So are confirmed ones.
+    """
+    answers = [each for each in snapshot.trainable if each.row is not None and not each.is_confirmed]
+    if not (model := snapshot.fitted()) or (held_out := model.held_out()) is None:
+        return _doubts_by_refits(snapshot.trainer, snapshot.training, answers)
+    cut = float(log_odds(model.threshold))
+    wrong = [each.row for each in answers if each.row in held_out and (held_out[each.row] > cut) != each.label]
+    return {row: float(expit(held_out[row])) for row in sorted(wrong, key=lambda row: -abs(held_out[row] - cut))}
 
 
 def _doubts_by_refits(trainer: Trainer, training: Training, answers: list[Example]) -> dict[int, float]:

@@ -122,7 +122,7 @@ class Weigher:
         blocks = self._learner.space(self._pool).rows.blocks.values()
         dense = np.hstack([np.ones((len(rows), 1)), *(each[rows] for each in blocks if isinstance(each, np.ndarray))])
         expected = FORESEEN * np.sqrt(4 * (1 - rarer / len(said)) * max(rarer - LONE, 0))
-        pattern = expected * (_correlation(_foreseen(dense, said), said) - expected / 2)
+        pattern = expected * (_correlation(foreseen(dense, said), said) - expected / 2)
         likeness = self._likeness()
         agrees = 0.0 if likeness is None else _correlation(likeness[rows], said)
         return float(np.clip(pattern, -MOST_FOR_PATTERN, MOST_FOR_PATTERN)), rarity + max(agrees, -MISLEADING)
@@ -136,12 +136,12 @@ def _evidence(yeses_and_noes: Floats, prior: tuple[float, float]) -> float:
     return float(betaln(*(yeses_and_noes + prior)) - betaln(*prior))
 
 
-def _foreseen(vectors: Floats, said: Bools) -> Floats:
-    """What a ridge regression on all the other answers says of each."""
-    centred = said - said.mean()
+def foreseen(vectors: Floats, said: Bools | Floats) -> Floats:
+    """What a ridge regression on all the other answers says of each. `said` may have a line for each class."""
+    centred = said - said.mean(axis=-1, keepdims=True)
     hat = vectors @ np.linalg.inv(vectors.T @ vectors + RIDGE * np.eye(vectors.shape[1]))
     leverage = np.einsum("ij,ij->i", hat, vectors)
-    return (hat @ (vectors.T @ centred) - leverage * centred) / (1 - leverage)
+    return (centred @ vectors @ hat.T - leverage * centred) / (1 - leverage)
 
 
 def _correlation(scores: Floats, said: Bools) -> float:

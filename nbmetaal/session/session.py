@@ -775,7 +775,7 @@ class Session:
 
     def fitted(self, name: str | None = None) -> Model | None:
         """One class's inner model, with its `scores` for the pool, or None while nothing can be fitted."""
-        return self._qualities().of(name).model()
+        return self._qualities().of(name).decision.model
 
     def models(self) -> Models:
         """`fitted` for every class, with their joint answer for each row."""
@@ -813,11 +813,11 @@ class Session:
         >>> signal.stop, signal.read
         (False, 20)
         """
-        return (qualities := self._qualities()).classes.for_users(qualities.stop_signal(self._wiring.settings.goal))
+        return (qualities := self._qualities()).classes.for_users(self._wiring.settings.goal.stop_signals(qualities))
 
     def can_stop(self) -> bool:
         """Whether `stop_signal().stop` is true, which is quicker to tell."""
-        return self._qualities().can_stop(self._wiring.settings.goal)
+        return self._wiring.settings.goal.can_stop(self._qualities())
 
     def doubts(self) -> dict[int, float]:
         """{row: probability} for the answers that the model contradicts, the most strongly first.

@@ -1,7 +1,10 @@
 """Inherited labels, of which some are wrong."""
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
 
 import nbmetaal as nm
 from tests.support import CLASSES, TARGET, drive, oracle_for, sorted_tickets, sorter_for, tickets
@@ -37,6 +40,45 @@ def test_several_classes_are_cleaned_by_two_members_without_reading_a_row_twice(
         with nm.Session(texts, path, by=by, **terms) as session:
             asked += [task.row for task in drive(session, sorter_for(answers), 20)]
     assert len(set(asked)) == 40 and session.table()["label"].tolist() == answers
+
+
+def share_mended(data, truth, old, **settings):
+    wrong = np.flatnonzero(truth != old)
+    session = nm.Session(data, None, labels=old.tolist(), goal=nm.CleanLabels(), **settings)
+    return np.isin(wrong, [task.row for task in drive(session, oracle_for(truth), round(1.25 * len(wrong)))]).mean()
+
+
+def test_a_class_of_many_small_groups_is_cleaned_although_the_model_is_a_line():
+    rng = np.random.default_rng(0)
+    groups = rng.integers(40, size=1200)
+    data, truth = rng.normal(size=(40, 5))[groups] + rng.normal(0, 0.1, (1200, 5)), groups % 2 == 0
+    assert share_mended(data, truth, truth ^ (rng.random(1200) < 0.08), learner=LogisticRegression()) > 0.9
+
+
+def test_labels_that_only_miss_positives_are_doubted_on_that_side():
+    rng = np.random.default_rng(0)
+    truth = rng.random(2000) < 0.3
+    old = truth & (rng.random(2000) > 0.25)
+    session = nm.Session(rng.normal(size=(2000, 3)) + 1.6 * truth[:, None], None, labels=old, goal=nm.CleanLabels())
+    assert not session.stop_signal().stop
+    asked = [task.row for task in drive(session, oracle_for(truth), 160)]
+    assert old[asked[40:]].mean() < 0.05
+    assert session.stop_signal().left == pytest.approx(np.delete(old != truth, asked).sum(), rel=0.3)
+
+
+@pytest.mark.parametrize("labels", [{0: True}, {0: False}, {0: True, 1: False}, dict.fromkeys(range(30), False)])
+@pytest.mark.parametrize("data", [TEXTS[:60], sparse.random(60, 5000, 0.01, "csr", random_state=0)])
+def test_the_fewest_labels_and_any_kind_of_row_can_be_cleaned(data, labels):
+    session = nm.Session(data, None, labels=labels, goal=nm.CleanLabels())
+    assert session.stop_signal().unread == len(labels)
+    assert {task.row for task in drive(session, oracle_for(TRUTH), len(labels))} == set(labels)
+
+
+def test_several_labels_on_one_row_are_each_doubted():
+    texts, answers = sorted_tickets(400, multilabel=True)
+    old = [sorted({*each} ^ {"fee"}) if row % 25 == 0 else each for row, each in enumerate(answers)]
+    session = nm.Session(texts, None, target=CLASSES, multilabel=True, labels=old, goal=nm.CleanLabels())
+    assert {task.row for task in drive(session, sorter_for(answers), 20)} > set(range(0, 400, 25))
 
 
 def test_a_confirmed_label_leaves_the_doubts():
