@@ -34,6 +34,7 @@ def quality(session: Session) -> Json:
         "about": "The model on new rows" + ", on average over the classes" * several,
         "measures": [measure for key in MEASURES if (measure := scores.measure(numbers, key))],
         "classes": scores.class_table(each) if each else None,
+        "cuttable": not finding and bool(session.models()),
         "basis": _basis(estimate, each),
         "exported": _in_table(estimate),
         "weakest": _weakest(each) if each else None,

@@ -18,9 +18,13 @@ export function qualityTab(panel) {
   const find = latestOnly(panel, "quality");
   const [verdict, body, cut] = [h("p.verdict", { role: "status" }), h("div.worded"), curve(panel)];
   const findings = h("div.scroller.fill.findings", { tabindex: -1 }, body, cut.node);
+  // A table of classes leaves no room for the curve, so the two take turns.
+  const turn = button("link", "Choose where to cut", "", () => showCut(!findings.hasAttribute("data-cutting")));
   const begin = (count) => panel.command("check", { count }, () => panel.open("Label"));
   const form = numberForm("Questions", "", "Check quality", begin);
   form.input.value = CHECK_QUESTIONS;
+  form.node.append(turn);
+  turn.hidden = true;
   const progress = h("span");
   const goOn = button("primary", "Go on", "", () => panel.open("Label"));
   const running = h("div.tools", {}, progress, goOn, button("plain", "End check", "", () => panel.command("end_check")));
@@ -28,16 +32,28 @@ export function qualityTab(panel) {
   let drawnFor;
   const state = () => `${panel.view().ticket} ${panel.view().news}`;
 
-  function show({ stop, details, weakest, about, measures, basis, exported, classes }) {
+  function showCut(isShown) {
+    findings.toggleAttribute("data-cutting", isShown);
+    setText(turn.firstChild, isShown ? "Show the classes" : "Choose where to cut");
+  }
+
+  function show({ stop, details, weakest, about, measures, basis, exported, classes, cuttable }) {
     verdict.toggleAttribute("data-stop", stop);
     const help = weakest?.page && button("plain", "Show the rows", "", () => panel.open("Explore", weakest.page));
+    const [rests, inTable] = [h("p.facts", {}, basis), exported && h("p", {}, exported)];
+    const folded = (title, ...parts) => h("details", {}, h("summary", {}, title), ...parts);
+    const notes =
+      classes && exported
+        ? [folded("What do these rest on, and what of the table that I download?", rests, inTable)]
+        : [rests, exported && folded("And the table that I download?", inTable)];
+    findings.toggleAttribute("data-several", Boolean(classes));
+    turn.hidden = !(classes && cuttable);
     const parts = [
       weakest && h("div.advice", {}, h("p", {}, weakest.text), help),
       details && h("p", {}, details),
       measures.length > 0 && h("div", {}, h("h4", {}, about), h("div.groups", {}, ...measures.map(measureNode))),
-      h("p.facts", {}, basis),
-      exported && h("details", {}, h("summary", {}, "And the table that I download?"), h("p", {}, exported)),
-      classes && table(classes),
+      ...notes,
+      classes && h("div.scroller.listed", { tabindex: 0, role: "group", "aria-label": "The classes" }, table(classes)),
     ];
     panel.keepingFocus(() => body.replaceChildren(...parts.filter(Boolean)));
     document.dispatchEvent(new Event("nbmetaal-measured")); // so that a dashboard shows the same figures

@@ -43,6 +43,29 @@ def test_the_cut_is_dragged_stepped_and_undone(lab):
     assert lab.python(flagged) == dragged
 
 
+def test_many_classes_scroll_by_themselves_and_push_nothing_out_of_sight(lab):
+    lab.show(
+        "import numpy as np, nbmetaal as nm\nrng = np.random.default_rng(0)\nkinds = rng.integers(30, size=1500)\n"
+        "names = [f'kind number {kind}' for kind in kinds]\n"
+        "data = rng.normal(size=(30, 8))[kinds] + rng.normal(0, 0.6, (1500, 8))\n"
+        "session = nm.Session(data, None, target=dict.fromkeys(names, ''), labels=dict(enumerate(names[:400])))\n"
+        "session.audit(100)\nsession.run(lambda task: names[task.row], tasks=100, progress=False)\n"
+        "nm.Workbench(session)"
+    )
+    lab.tab("Quality")
+    classes = lab.panel.get_by_role("group", name="The classes")
+    expect(classes.locator("tr")).to_have_count(31)
+    photograph(lab, "many-classes")
+    expect(classes.locator("tr").nth(5)).to_be_in_viewport(ratio=0.99)
+    classes.locator("tr").last.scroll_into_view_if_needed()
+    expect(lab.panel.locator(".nbm-advice:visible")).to_be_in_viewport(ratio=0.99)
+    lab.click("Choose where to cut")
+    expect(lab.panel.get_by_role("slider")).to_be_in_viewport(ratio=0.99)
+    photograph(lab, "many-cuts")
+    lab.click("Show the classes")
+    expect(classes).to_be_visible()
+
+
 def test_a_doubted_label_is_shown_with_the_suggestion(lab):
     lab.show(
         f"{TABLE}old = truth ^ (np.arange(1500) % 30 == 0)\n"
