@@ -16,6 +16,7 @@ from nbmetaal.features.spaces import Space
 LEAST_ROWS = 50  # fewer may well be unusual
 FAR = 4  # usual distances from a column's centre, for the middle of the new rows
 MOSTLY = 0.9
+LEAST_EXPECTED = 10  # rows; a lack of fewer may be chance
 FACTOR, UNLIKELY = 3, 1e-3  # a share of flagged rows must be off by this factor, and by more than chance
 
 
@@ -45,6 +46,25 @@ def odd_columns(space: Space, cells: Any) -> Iterator[str]:
 def _has_shrunk(column: pd.Series, centre: float, spread: float) -> bool:
     """As when cents have become whole amounts."""
     return bool(column.nunique() > LEAST_ROWS / 2 and column.abs().quantile(MOSTLY) * FAR**2 < abs(centre) + spread)
+
+
+def changed_columns(answered: Any, cells: Any, rows_then: int) -> Iterator[str]:
+    """A sentence for each column of numbers whose `answered` cells, of an earlier table, have no like in today's.
+
+    Answered rows may be unusual ones. But the earlier table held them, so one from the same source has its share too.
+    """
+    if not isinstance(cells, pd.DataFrame) or len(cells) < LEAST_ROWS:
+        return
+    for name, column in cells.select_dtypes(float).items():
+        old = answered[name].dropna().astype(float)
+        expected, middle = len(old) / 2 * len(cells) / rows_then, old.median()
+        if expected < LEAST_EXPECTED:
+            continue
+        if column.isna().all():
+            yield f"The column {name!r} is empty, and the answers so far rely on it."
+        elif min((column <= middle).sum(), (column >= middle).sum()) * FACTOR < expected:
+            now = column.median()
+            yield f"Column {name!r} is around {now:.3g}, and in earlier answers {middle:.3g}. Is the unit right?"
 
 
 def odd_share(known: float | None, flagged: int, rows: int) -> Iterator[str]:

@@ -17,9 +17,10 @@ from nbmetaal.core.team import require_member
 from nbmetaal.goals.find_all import FindAll
 from nbmetaal.journal import History, Journal
 from nbmetaal.journal.copies import unmerged_copies
-from nbmetaal.journal.events import Fact, Rematched, stored_settings
+from nbmetaal.journal.events import Configured, Fact, Rematched, stored_settings
 from nbmetaal.journal.guard import open_journal
 from nbmetaal.journal.store import BehindError
+from nbmetaal.learners.drift import changed_columns
 from nbmetaal.pool import Pool
 from nbmetaal.pool.account import account, doubts
 from nbmetaal.pool.reopening import open_pool
@@ -128,10 +129,16 @@ def statement(journal: Journal, pool: Pool) -> str:
 def _doubts(journal: Journal, pool: Pool) -> Iterator[str]:
     yield from doubts(pool)
     answered = [example for example in journal.history.examples.values() if example.key]
-    if gone := sum(example.row is None for example in answered):
+    if gone := [example for example in answered if example.row is None]:
         yield (
-            f"This table lacks {gone:,} of the {len(answered):,} answered rows: they were changed or removed. "
+            f"This table lacks {len(gone):,} of the {len(answered):,} answered rows: they were changed or removed. "
             "Their answers still train the model, and labels() lists them without a row."
         )
+        if pool.cells is not None:
+            sizes = (
+                event.fact.settings.get("rows", 0) for event in journal.events if isinstance(event.fact, Configured)
+            )
+            _, cells = pool.parts_from([example.values or example.text for example in gone])
+            yield from changed_columns(cells, pool.cells, max(sizes))
     yield from lost_splits(pool, journal.events) if journal.history.pairings else ()
     yield from unmerged_copies(journal)

@@ -1,6 +1,7 @@
 """Reasons, the right columns, and new rows that differ from the old."""
 
 import io
+import warnings
 import zipfile
 
 import numpy as np
@@ -100,6 +101,21 @@ def test_a_column_that_is_far_from_what_the_model_knew_is_named(session, amounts
     new.to_csv(tmp_path / "new.csv", index=False)
     main(["predict", *(str(tmp_path / name) for name in ("a.model", "new.csv", "out.csv"))])
     assert "olumn 'amount' is" in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("ignore:This table lacks")
+@pytest.mark.parametrize("columns", [["message", "amount", "opened"], ["amount", "channel"]])
+@pytest.mark.parametrize("factor", [1, 100, 0.01, np.nan])
+def test_reopening_on_a_file_in_other_units_names_the_column(path, columns, factor):
+    """The answers are on the largest amounts, which alone is no sign of another unit."""
+    labels = {row: bool(TRUTH[row]) for row in TABLE.nlargest(40, "amount").index}
+    nm.Session(TABLE[columns], path, labels=labels).close()
+    new = claims(seed=1)[0].assign(opened="2027-02-01", amount=lambda table: table["amount"] * factor)[columns]
+    with warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always")
+        session = nm.Session(new, path, allow_change="table")
+    named = [str(each.message) for each in said if "olumn" in str(each.message)]
+    assert len(named) == (factor != 1) and all("'amount'" in each and each in session.reading for each in named)
 
 
 def vectored(seed):
