@@ -87,20 +87,22 @@ def test_a_row_of_a_check_that_was_given_up_is_a_row_like_any_other():
     assert (session.estimate().checks, len(session.history.trainable())) == (0, 91)
 
 
-def test_appended_rows_withhold_the_estimate_until_they_have_checks_of_their_own(path):
-    checked(path, 200, seed=1).close()  # one draw of a 95% interval: 29 seeds of 30 cover
+def test_appended_rows_withhold_the_estimate_until_they_have_checks_of_their_own(tmp_path):
     more, _ = blobs(1500, share=0.5, seed=1)
-    data, truth = np.vstack([DATA, more]), np.concatenate([TRUTH, np.arange(1500) % 3 == 0])
-    session = nm.Session(data, path, learner=LogisticRegression())
-    estimate = session.estimate()
-    assert (estimate.precision, estimate.prevalence, estimate.table.precision) == (None, None, None)
-    assert estimate.unchecked == 1500 and "do not cover 1,500 rows" in str(estimate)
-    assert session.stop_signal().stop is None
-    session.audit(100)
-    assert min(task.row for task in drive(session, oracle_for(truth), 100)) >= 3000
-    estimate, flags = session.estimate(), session.model().predict(data)
-    assert inside(truth[flags].mean(), estimate.precision) and inside(truth.mean(), estimate.prevalence)
-    assert (estimate.checks, estimate.unchecked) == (300, 0)
+    data, truth, covered = np.vstack([DATA, more]), np.concatenate([TRUTH, np.arange(1500) % 3 == 0]), []
+    for seed in range(10):
+        (path := tmp_path / f"{seed}.nbmetaal").write_bytes(checked(None, 200, seed=seed).to_bytes())
+        with nm.Session(data, path, learner=LogisticRegression()) as session:
+            estimate = session.estimate()
+            assert (estimate.precision, estimate.prevalence, estimate.table.precision) == (None, None, None)
+            assert estimate.unchecked == 1500 and "do not cover 1,500 rows" in str(estimate)
+            assert session.stop_signal().stop is None
+            session.audit(100)
+            assert min(task.row for task in drive(session, oracle_for(truth), 100)) >= 3000
+            estimate, flags = session.estimate(), session.model().predict(data)
+        assert (estimate.checks, estimate.unchecked) == (300, 0)
+        covered.append((inside(truth[flags].mean(), estimate.precision), inside(truth.mean(), estimate.prevalence)))
+    assert np.sum(covered, axis=0).min() >= 8  # a 95% interval misses three times in ten with a chance of 1%
 
 
 def test_a_few_appended_rows_widen_the_ranges_and_are_named(path):

@@ -1,5 +1,7 @@
 """Groups, like rows, whole words, labels in bulk and changes of the classes, on synthetic texts."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -148,15 +150,19 @@ def test_rows_share_the_time_that_they_took_and_a_break_is_not_charged():
 @pytest.mark.parametrize("team", [{}, {"by": "one", "team": ["one", "two"]}])
 @pytest.mark.parametrize("first", ["check", "bulk"])
 def test_a_check_asks_rows_that_were_labelled_in_bulk_and_so_finds_their_faults(team, first):
-    session = open_session(target="a fox", seed=1, **team)  # one draw of a 95% interval: 28 seeds of 30 cover
-    steps = {"check": lambda: session.audit(60), "bulk": lambda: session.amend(range(80), True)}  # half are wrong
-    for step in sorted(steps, key=lambda name: name != first):
-        steps[step]()
-    assert session.estimate().checks == 0 and session.estimate().table.precision is None
-    assert session.run(lambda task: task.row < 40, tasks=60, progress=False) == 60
-    marked = session.table().eval("label.fillna(prediction)").fillna(False).to_numpy(bool)
-    estimate, truth = session.estimate(), marked[:40].sum() / marked.sum()
-    assert estimate.checks == 60 and estimate.table.precision.low <= truth <= estimate.table.precision.high < 0.95
+    covered = []
+    for seed in range(10):
+        session = open_session(target="a fox", seed=seed, **team)
+        steps = {"check": partial(session.audit, 60), "bulk": partial(session.amend, range(80), True)}  # half are wrong
+        for step in sorted(steps, key=lambda name: name != first):
+            steps[step]()
+        assert session.estimate().checks == 0 and session.estimate().table.precision is None
+        assert session.run(lambda task: task.row < 40, tasks=60, progress=False) == 60
+        marked = session.table().eval("label.fillna(prediction)").fillna(False).to_numpy(bool)
+        estimate, truth = session.estimate(), marked[:40].sum() / marked.sum()
+        assert estimate.checks == 60 and estimate.table.precision.high < 0.95
+        covered.append(estimate.table.precision.low <= truth <= estimate.table.precision.high)
+    assert sum(covered) >= 8  # a 95% interval misses three times in ten with a chance of 1%
 
 
 def test_labels_in_bulk_do_not_settle_a_classifier():
