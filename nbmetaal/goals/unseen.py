@@ -21,8 +21,9 @@ from nbmetaal.learners.cut import choose_cut
 FOLDS, DOUBT_FOLDS = 10, 4
 # Had a row that the policy chose not been in the table, other rows would have been asked. A good model would have met
 # one that teaches much the same, which makes up for a share of the row's pull. A poor model might never have come to
-# the row's neighbours, and would lose more than that pull. The share is zero at an expected F1 of one half.
-MADE_UP, MADE_UP_DOUBT = 0.4, 0.05  # the share for each unit of that F1, and how far it may be off
+# the row's neighbours, and would lose more than that pull. These are the least and the greatest share, by the model's
+# expected F1, as measured on headlines, intents and complaints.
+F1S, MADE_UP = (0.2, 0.6, 0.85), ((-0.17, -0.01, 0.09), (-0.07, 0.09, 0.38))
 
 _ODDS: WeakKeyDictionary[Model, Odds] = WeakKeyDictionary()
 
@@ -33,11 +34,12 @@ def odds_of(trainer: Trainer, training: Training) -> Odds | None:
         return None
     if model not in _ODDS:
         own, pool = log_odds(model.scores).astype(np.float32), trainer.pool
-        chosen = np.array([example.row for example in training.inside if example.round is not None], dtype=int)
+        chosen = [example for example in training.inside if example.round is not None]
         if held_out := model.held_out():
-            _ODDS[model] = _by_posterior(own, held_out, chosen, pool.copies)
+            advised = [answer for answer in training.advice if answer.row is not None]
+            _ODDS[model] = _by_posterior(own, held_out, _rows(chosen + advised), pool.copies)
         else:
-            _ODDS[model] = _by_refits(trainer, training, model, chosen, own)
+            _ODDS[model] = _by_refits(trainer, training, model, _rows(chosen), own)
     return _ODDS[model]
 
 
@@ -45,8 +47,8 @@ def _by_posterior(own: Floats, held_out: dict[int, float], chosen: Ints, copies:
     rows, odds, pulls = np.array(list(held_out), dtype=int), own.copy(), np.zeros_like(own)
     odds[rows] = np.where(copies[rows] > 1, own[rows], list(held_out.values()))  # a repeated row recurs in new data
     pulls[chosen] = (own - odds)[chosen]
-    share = MADE_UP * (choose_cut(odds, copies).f1 - 0.5)
-    return Odds(odds + (share - MADE_UP_DOUBT) * pulls, odds + (share + MADE_UP_DOUBT) * pulls)
+    f1 = choose_cut(odds, copies).f1
+    return Odds(*(odds + float(np.interp(f1, F1S, shares)) * pulls for shares in MADE_UP))
 
 
 def _by_refits(trainer: Trainer, training: Training, model: Model, chosen: Ints, own: Floats) -> Odds:
