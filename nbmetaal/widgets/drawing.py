@@ -28,7 +28,7 @@ KEY_COLOURS = {
 }
 GREY, CLEAR = "#8c8c8c", "rgba(0,0,0,0)"
 FINEST_GAP = 1 / 2000  # of a lane's length: less than a pixel on the widest screen
-LONGEST_LABEL = 20  # characters
+LONGEST_LABEL = 14  # characters
 
 
 @dataclass(frozen=True)
