@@ -6,7 +6,24 @@ import pytest
 import nbmetaal
 
 # What `pytest -m "not slow"` leaves out, so that it takes about a minute.
-SLOW = ()
+SLOW = (
+    "tests/assistant/test_real_model",
+    "tests/assistant/test_services",
+    *(f"tests/experiments/test_{name}" for name in ("protocol", "runner", "tables")),
+    *(f"tests/goals/test_{name}" for name in ("careless", "evidence", "find_all", "quality")),
+    *(f"tests/learners/test_{name}" for name in ("blocks", "classifier", "default", "estimator")),
+    "tests/notebooks/",
+    *(f"tests/policies/test_{name}" for name in ("auto", "blenders", "contract")),
+    "tests/references/test_review",
+    *(f"tests/session/test_{name}" for name in ("changing_classes", "classes", "crossing", "exploring", "faults")),
+    *(f"tests/session/test_{name}" for name in ("ledger", "loop", "state_machine")),
+    "tests/shipping/",
+    "tests/strategies/",
+    "tests/team/test_votes",
+    *(f"tests/test_{name}" for name in ("docs", "field_cases", "install")),
+    "tests/widgets/browser/",
+    *(f"tests/widgets/test_{name}" for name in ("dashboard", "panel", "wording")),
+)
 
 
 def pytest_collection_modifyitems(config, items):

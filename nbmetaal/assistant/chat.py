@@ -168,7 +168,7 @@ class Chat:
         )
 
     def _cost(self, response: Response, most: Usage) -> float | None:
-        """None if it was surely not billed."""
+        """What a request counts as, or None if it was surely not billed."""
         if response.usage:
             return self._price(response.usage)
         if response.billable == "nothing" or refuses_a_field(response):

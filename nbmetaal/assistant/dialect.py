@@ -21,7 +21,7 @@ _OF_LENGTH = re.compile(r"context.(length|size|window)|too large", re.IGNORECASE
 
 @dataclass(frozen=True)
 class Terms:
-    """Of one request, with what its task's earlier ones have ruled out. So a task is never amended in a circle."""
+    """The form of one request, and what earlier tries at its task have ruled out, so that none is tried twice."""
 
     cap: int
     cap_names: tuple[str, ...]  # the first is sent
@@ -76,7 +76,7 @@ class Dialect:
         return replace(terms, cap=cap) if is_untried and self.cap_names and not self._is_cap_fixed else None
 
     def keep(self, terms: Terms, response: Response) -> None:
-        """These terms brought a whole reply."""
+        """Remember terms that brought a whole reply, for later requests to start from."""
         with self._lock:
             self._has_schema &= terms.has_schema
             self.cap_names = min(self.cap_names, terms.cap_names, key=len)

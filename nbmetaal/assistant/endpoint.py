@@ -20,7 +20,10 @@ _BEFORE_SENDING = {"ConnectError", "ConnectTimeout", "PoolTimeout", "ProxyError"
 
 
 class Endpoint:
-    """It neither retries nor follows a redirect: each request is counted, and rows go to this address alone."""
+    """A chat service's address.
+
+    It neither retries nor follows a redirect, so each request is counted and rows go to this address alone.
+    """
 
     def __init__(self, base_url: str, key: str | None, headers: Mapping[str, str] | None, timeout: float) -> None:
         address = urlsplit(base_url if isinstance(base_url, str) else "")

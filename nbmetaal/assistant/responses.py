@@ -69,7 +69,7 @@ class Response(NamedTuple):
 
     @property
     def is_passing(self) -> bool:
-        """Of a failure: whether the same request may succeed later."""
+        """Whether a request that failed may succeed later."""
         return self.status < 300 or self.status in _PASSING or self.status >= 500
 
     @property
@@ -99,7 +99,7 @@ def _words(message: Any) -> tuple[str, str]:
 
 
 def _usage(usage: Any, has_content: bool) -> Usage | None:
-    """None unless it can be believed: some gateways fill in zeros."""
+    """The tokens that a reply reports, or None unless they can be believed: some gateways fill in zeros."""
     read, shown, total = (_count(_at(usage, f"{name}_tokens")) for name in ("prompt", "completion", "total"))
     if read is None or (shown is None and total is None):
         return None

@@ -185,7 +185,7 @@ class Worker:
         return call.is_retry or not attempt
 
     def _prepared(self, call: Call, prepare: Callable[[], Attempt]) -> Attempt | None:
-        """Without the lock, since it may run the user's own prompt function."""
+        """Build an attempt, or give the call up. No lock is held, since this may run the user's prompt function."""
         try:
             return prepare()
         except Exception as error:
@@ -193,7 +193,7 @@ class Worker:
             return None
 
     def _enter(self, employer: Employer, call: Call, attempt: Attempt) -> str | None:
-        """If the limits do not allow it beside the calls under way, it waits for what those turn out to cost."""
+        """Journal a call. If the limits have no room beside the calls under way, wait for what those cost."""
         with self._changed:
             while True:
                 with self._guard:
@@ -252,7 +252,7 @@ class Worker:
             self._is_halted |= self.is_failing
 
     def _halt(self, error: BaseException) -> None:
-        """For an error that trying the next call would not mend."""
+        """Stop all work, after an error that trying the next call would not mend."""
         with self._changed:
             self._is_halted, self._streak, self.fault = True, FAILURES, worded(error)[:QUOTED]
             if not isinstance(error, Exception):

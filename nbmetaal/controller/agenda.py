@@ -39,7 +39,10 @@ class Agenda:
 
     @property
     def terms_for_new_rows(self) -> Terms:
-        """Where every row is read twice, a new one costs two labels, and second readings that are due come first."""
+        """The prices, and the budget that is left for rows that nobody has read.
+
+        Where every row is read twice, a new one costs two labels, and second readings that are due come first.
+        """
         terms, history = self.terms, self.history
         if self.budget is None or not history.team.reads_twice:
             return terms
@@ -67,18 +70,18 @@ class Agenda:
         return not (any(self._askable(asked)) or any(is_needed(self.history, each) for each in on_sheets))
 
     def finished_rounds(self) -> list[Round]:
-        """Those that wait to be measured."""
+        """The rounds that have nothing left to ask, and wait to be measured."""
         history = self.history
         own = (asked for asked in history.ledger.unfinished.values() if asked.seat == self.seat and not asked.is_sample)
         return [asked for asked in own if history.is_in_force(asked) and self.is_finished(asked)]
 
     def tasks(self, asked: Round | None = None) -> Iterator[Task]:
-        """Those of the current round, unless another is named."""
+        """The open tasks of the current round, unless another is named."""
         if asked := asked or self.current():
             yield from map(self.task, self._askable(asked))
 
     def all_tasks(self) -> list[Task]:
-        """Of every round in which this seat owes something."""
+        """The open tasks of every round in which this seat owes something."""
         return [task for asked in self.history.ledger.rounds_of(self.seat) for task in self.tasks(asked)]
 
     def task(self, assignment: Assignment) -> Task:
@@ -149,7 +152,7 @@ class Agenda:
 
 
 def why_again(history: History, assignment: Assignment) -> str:
-    """For a row whose answer is from before a class was added. Empty for any other."""
+    """The reason to show for a row whose answer is from before a class was added. It is empty for any other."""
     answer = history.examples.get(assignment.key or "") if assignment.kind == "label" else None
     if answer is None or answer.wording not in history.wordings.outdated or history.wordings.is_complete(answer):
         return ""

@@ -32,7 +32,10 @@ LEAST_TURN, LARGEST_TURN, GROWTH = 20, 100, 0.5  # tasks between two fits; the l
 
 
 class Assisting:
-    """It works on a thread of its own. A script waits for that, which makes its run repeatable; the panel does not."""
+    """An assistant at work, on a thread of its own.
+
+    A script waits for that thread, which makes its run repeatable. The panel does not.
+    """
 
     def __init__(self, assistant: Assistant, guard: Guard, loop: Callable[[], Loop]) -> None:
         self.assistant, self._guard, self._journal, self._loop = assistant, guard, guard.journal, loop
@@ -51,7 +54,7 @@ class Assisting:
 
     @property
     def _is_unbounded(self) -> bool:
-        """Once a call has cost more than was held for it, nothing says that the next fits the budget."""
+        """Whether a call has cost more than was held for it, so that the next might pass the budget."""
         return self.assistant.budget is not None and self._calls.excesses > self._excesses
 
     def keep_up(self, wait: bool) -> None:
@@ -172,7 +175,7 @@ class Assisting:
         return []
 
     def _price(self, loop: Loop) -> float:
-        """Of its answer, as a share of the person's. Money cannot be weighed against minutes, nor against an order."""
+        """The price of its answer as a share of the person's. It is zero beside minutes, and for ordered answers."""
         own, labeller = from_units(self._calls.paid_units) / max(1, self._calls.replies), loop.agenda.labeller
         return 0.0 if labeller.timed or self._ordered or not labeller.listed.label else own / labeller.listed.label
 
@@ -226,7 +229,7 @@ class Assisting:
         return self._journal.events[-1].uid
 
     def receive(self, sent: str, reply: Reply) -> str | None:
-        """Also once a newer session has taken over the file: the reply is paid for, and that one will find it."""
+        """Store a reply, even once a newer session has taken over the file: it is paid for, and that one finds it."""
         return self._guard.change(partial(self._store, sent, reply), even_if_closed=True)
 
     def _store(self, sent: str, reply: Reply) -> str | None:

@@ -63,7 +63,7 @@ def _is_many(row: object) -> bool:
 
 
 def _rows(loop: Loop, row: Any) -> list[int]:
-    """Of rows with the same content, only the first that is named."""
+    """The positions that are named. Of rows with the same content, only the first is kept."""
     rows = [labellable_row(loop.pool, each) for each in (row if _is_many(row) else [row])]
     return list({loop.pool.key(each): each for each in reversed(rows)}.values())[::-1]
 
@@ -112,7 +112,7 @@ def _cost_of_each(loop: Loop, count: int, seconds: float | None, by: str | None)
 
 
 def _amend_text(loop: Loop, old: str, answer: object, new: str | None, by: str | None) -> bool:
-    """For a written example, or an answer whose row is gone. Unless classes have names, a string is a better text."""
+    """Amend a written example, or an answer whose row is gone. Unless classes have names, a string rewords it."""
     labels = loop.journal.history.labels
     own = _copies(labels.examples, old)
     standing = _copies({name: each for (_, name), each in labels.advice.items()}, old) | own

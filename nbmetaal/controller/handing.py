@@ -138,7 +138,7 @@ def _hand_out(loop: Loop, had: dict[Seat, list[Task]], size: int) -> None:
 
 
 def _dealt(rooms: dict[Seat, int], overlap: float) -> list[tuple[Seat, Seat | None]]:
-    """For each task in turn, its sheet, and a second one for as many as make `overlap` of each sheet shared."""
+    """The sheet that gets each task, and a second sheet for enough tasks that each shares `overlap` of its own."""
     left, readers, owed = +Counter(rooms), [], 0.5
     while left:
         (one, _), *others = left.most_common(2)
@@ -221,13 +221,13 @@ def _take(loop: Loop, reply: Reply, by: str | None, given: Given) -> bool:
 
 
 def _has_new_remark(loop: Loop, owed: Assignment, reply: Reply, by: str | None) -> bool:
-    """Once its author has a note on the row, that stands: it may be a later correction."""
+    """Whether to take a sheet's note or reason. An author's earlier note stands, since it may be a correction."""
     authors = loop.journal.history.notes.on.get(owed.key or "", {})
     return bool(reply.note or reply.reason) and owed.row is not None and (by or loop.journal.by) not in authors
 
 
 def _author(loop: Loop, owed: Assignment) -> str | None:
-    """In a team, a sheet without a name holds the votes of the member who reads it in."""
+    """Whose answer an unnamed reply is. In a team, a sheet without a name speaks for the member who reads it in."""
     return loop.agenda.seat.name if owed.seat.anonymous else owed.seat.name
 
 

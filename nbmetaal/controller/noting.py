@@ -35,7 +35,7 @@ def note(loop: Loop, row: object, text: object, reason: object, by: str | None, 
 
 
 def has_included(history: History, about: str, by: str | None) -> bool:
-    """By this person's own last vote, or without one by the item's label."""
+    """Whether this person's last vote on the item is a yes. Without a vote of theirs, its label decides."""
     if (example := history.examples.get(about)) is None:
         return False
     own = [vote for vote in example.votes if vote.by == by]

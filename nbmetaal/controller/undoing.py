@@ -62,7 +62,7 @@ class Undoing:
         return self._take_back(undo)
 
     def _take_back(self, event: Event | None) -> bool:
-        """This seat's rounds since then go with it, unless somebody has taken up their tasks."""
+        """Undo an event, along with this seat's later rounds unless somebody has taken up their tasks."""
         if event is None:
             return False
         history, seat = self.agenda.history, self.agenda.seat
@@ -124,7 +124,7 @@ class Undoing:
         return None
 
     def _taken_by(self, undo: Event | None) -> Event | None:
-        """None in a copy of the session, which leaves out what was undone."""
+        """The event that an undo took back. A copy of the session leaves that out, and gives None."""
         return self.agenda.journal.by_uid.get(undo.fact.events[0]) if undo and isinstance(undo.fact, Undone) else None
 
     def _described(self, event: Event) -> Change:

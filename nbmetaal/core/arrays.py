@@ -62,7 +62,7 @@ def kernel(these: Any, those: Any, gamma: float) -> Floats:
 
 
 def packed(vector: Floats) -> str:
-    """As text, to three digits: its greatest size, and then each entry as a share of that."""
+    """A vector as text, to three digits: its largest magnitude, and then each entry as a share of that."""
     size = np.float32(np.abs(vector.astype(np.float32)).max(initial=0) or 1)
     return base64.b64encode(size.astype("<f4").tobytes() + (vector / size).astype("<f2").tobytes()).decode()
 

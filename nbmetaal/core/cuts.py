@@ -14,7 +14,7 @@ class CutRule(NamedTuple):
 
     @classmethod
     def of(cls, **given: Any) -> CutRule | None:
-        """From keywords of which one at most is not None."""
+        """The rule that one of these keywords states, or None if all are None."""
         if len(given := {kind: amount for kind, amount in given.items() if amount is not None}) > 1:
             raise ValueError(f"One threshold can follow only one of {', '.join(f'{kind}=' for kind in given)}.")
         for kind, amount in given.items():

@@ -34,7 +34,7 @@ def plain_name(name: Any) -> str:
 
 
 def word_count(text: str) -> int:
-    """In scripts that put no spaces between words, two characters count as one."""
+    """The number of words. In scripts that put no spaces between words, two characters count as one."""
     return len(text.split()) + len(re.findall("[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]", text)) // 2
 
 
@@ -43,5 +43,5 @@ def counted(number: int, noun: str) -> str:
 
 
 def quoted(value: Any) -> str:
-    """For a message, which must stay readable whatever was passed."""
+    """A value as a message shows it, which must stay readable whatever was passed."""
     return shown if len(shown := repr(value)) <= 100 else f"{shown[:96]} ..."

@@ -25,7 +25,7 @@ class Goal(Stored, ABC):
         """By class, whether to stop, judged from `goals.several.Qualities`. Each has a `stop`, and prints as advice."""
 
     def can_stop(self, qualities: Any) -> bool:
-        """It is asked after every round, so a goal may find that out more cheaply than by all its signals."""
+        """Whether the advice is to stop. It is asked after every round, so a goal may have a cheaper way to tell."""
         return bool(self.stop_signals(qualities).stop)
 
     def controller(self, policy: Any) -> Any:

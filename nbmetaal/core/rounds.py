@@ -52,7 +52,7 @@ class Round:
 
     @property
     def questions(self) -> int:
-        """Of a check, with the second readings that will follow."""
+        """The number of its tasks. A check also counts the second readings that will follow."""
         return len(self.slots) + (self.numbers.get(REREADS, 0) if self.is_sample else 0)
 
     @property

@@ -50,7 +50,7 @@ class Frame:
         return np.uint64(64 - self.bits)
 
     def keys(self) -> Ints:
-        """With zeros for the bits that were not kept."""
+        """The rows' keys, with zeros for the bits that were not kept."""
         return self._unpacked().astype(np.uint64) << self.lost_bits
 
     def _unpacked(self) -> Ints:

@@ -72,7 +72,7 @@ def as_overlap(overlap: Any) -> float:
 
 
 def require_member(by: object, team: Any) -> None:
-    """For a cell that names a team. Under a mistyped name, someone would be asked their colleagues' rows."""
+    """Refuse a `by` that is not in the team. Under a mistyped name, someone would be asked their colleagues' rows."""
     if team is not None and (names := as_names("team", team)) and by not in names:
         raise ValueError(
             f"With team=, by= says which of them is answering: {', '.join(map(repr, names))}; got {by!r}. "

@@ -103,6 +103,6 @@ class Example:
         return not any(vote.says == self.says and not vote.bulk for vote in self.votes)
 
     def decided_by(self, says: Verdicts, confidence: float, vote: Vote) -> Example:
-        """With another label, of which the arguments are the fields."""
+        """A copy with another label."""
         given: dict[str, Any] = {"by": vote.by, "time": vote.time, "seconds": vote.seconds}
         return replace(self, label=any(says.values()), says=says, confidence=confidence, **given)

@@ -226,7 +226,7 @@ class Event(NamedTuple):
 
     @property
     def votes(self) -> list[Voted]:
-        """Those that a person cast with it."""
+        """The votes that a person cast with this event."""
         fact = self.fact
         return fact.votes if isinstance(fact, Swept) else [fact] if isinstance(fact, Voted) and self.is_change else []
 
@@ -236,7 +236,7 @@ class Event(NamedTuple):
 
     @property
     def plan(self) -> Planned:
-        """Of a round or a check."""
+        """What this event planned, which must be a round or a check."""
         return cast(Planned, self.fact.plan if isinstance(self.fact, Sampled) else self.fact)
 
 

@@ -94,7 +94,7 @@ class History:
         return example.audit is not None and not self.audits[example.audit].replaced
 
     def apply(self, event: Event) -> None:
-        """For any event but an undo or a change of the classes, which take a new history."""
+        """Fold in one more event. An undo or a change of the classes needs a new history instead."""
         event = event._replace(fact=self._aliases.resolved(event.fact)) if self._aliases else event
         self.live.append(event)
         match fact := event.fact:
@@ -193,7 +193,7 @@ class History:
         return asked
 
     def _sample(self, event: Event, drawn: events.Sampled) -> None:
-        """It takes the place of what its seat still owes of earlier checks. Other seats keep theirs."""
+        """Begin a check, in place of what its seat still owes of earlier ones. Other seats keep theirs."""
         seat = Seat(drawn.plan.seat, drawn.plan.role)
         for earlier in self.audits:
             self.ledger.hand_back(self.ledger.owed(seat, earlier), self._now)
@@ -284,7 +284,10 @@ class History:
             asked.spent = self.spent
 
     def _sweep(self, event: Event, sweep: events.Swept) -> None:
-        """It closes no assignment, since a closed one is evidence. Only a check still asks for these rows."""
+        """Take labels that were given in bulk.
+
+        They close no assignment, since a closed one is evidence. Only a check still asks for these rows.
+        """
         for fact in sweep.votes:
             key, example = fact.item.key or "", self._example(event, fact, self.team.seat(event.by))
             votes = (example.votes[0]._replace(bulk=True),)

@@ -45,7 +45,7 @@ class Labels:
         return key in self.skips and not self._wordings.outdated.issuperset(self.skips[key].values())
 
     def votes(self, key: str) -> tuple[Vote, ...]:
-        """Those that count for the row and need no repeating."""
+        """The row's votes, unless the classes have changed so that it must be asked again."""
         example = self.examples.get(key)
         return example.votes if example and self._wordings.is_current(example) else ()
 

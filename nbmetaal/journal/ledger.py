@@ -76,7 +76,7 @@ class Ledger:
     # What is owed
 
     def find(self, origin: str | None, place: int | None) -> Assignment | None:
-        """None if its round was undone, or lost with a damaged part of the file."""
+        """An assignment, or None if its round was undone or lost with a damaged part of the file."""
         asked = self.rounds.get(origin)
         return None if asked is None or place is None else asked.slots[place]
 
@@ -85,7 +85,7 @@ class Ledger:
         return [seat for seat, rounds in self._owed.items() if rounds and seat.role != "assistant"]
 
     def rounds_of(self, seat: Seat) -> list[Round]:
-        """Those in which the seat owes something. Check questions go first."""
+        """The rounds in which the seat owes something, with checks first."""
         rounds = [self.rounds[origin] for origin in self._owed.get(seat, ())]
         return sorted(rounds, key=lambda asked: (not asked.is_check, asked.event)) if len(rounds) > 1 else rounds
 
@@ -97,7 +97,7 @@ class Ledger:
         return [assignment for assignment in self._on_row.get(key, ()) if assignment.seat.role != "assistant"]
 
     def open_assignments(self) -> Iterator[Assignment]:
-        """Of people and sheets."""
+        """All that people and sheets still owe."""
         for seat in self.seats():
             for places in self._owed[seat].values():
                 yield from places.values()
@@ -148,7 +148,7 @@ class Ledger:
                 self.returned.append(assignment)
 
     def end(self, asked: Round, now: int) -> None:
-        """Its seat hands back what it has not asked. A check can go on, as after the budget is raised."""
+        """Finish a round, and hand back what it has not asked. A check keeps its questions for a larger budget."""
         self.unfinished.pop(asked.uid, None)
         if not asked.is_sample:
             self.hand_back(self.owed(asked.seat, asked), now)

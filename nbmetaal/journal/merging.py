@@ -92,7 +92,7 @@ def _require_same_subject(ours: History, theirs: History, path: Path) -> None:
 
 
 def _meaning(setting: Any) -> Any:
-    """Without letter case, spacing or the order of classes."""
+    """A setting in a form that ignores letter case, spacing and the order of classes."""
     if isinstance(setting, dict):
         return {name: _meaning(value) for name, value in setting.items()}
     return fold(str(setting or ""))

@@ -29,7 +29,7 @@ class Notes:
         return self.on.get(name, {}).get(by, Note())
 
     def text(self, name: str) -> str:
-        """Where several people have written, each note has its author's name."""
+        """All notes on an item. Where several people have written, each has its author's name."""
         texts = {by: note.text for by, note in self.on.get(name, {}).items() if note.text}
         return "\n".join(f"{by}: {text}" if by and len(texts) > 1 else text for by, text in texts.items())
 

@@ -34,7 +34,7 @@ def decode(version: int, row: Sequence[Any]) -> Any:
 
 
 def upgraded(version: int, decoded: list[Any]) -> list[Event]:
-    """Of a file in an earlier format, it takes all that can be read."""
+    """A file's events in today's format. An earlier format is converted as a whole, so pass all that can be read."""
     if version == FORMAT_VERSION:
         return decoded
     return _completed(format_1.upgrade(decoded) if version == 1 else sorted(decoded))

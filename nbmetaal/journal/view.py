@@ -47,11 +47,11 @@ class ClassView:
         return self._all_seen(self._not_held_out(self._labelled.values()))
 
     def positives(self) -> list[Example]:
-        """Of `trainable`, but quick enough to ask of every class."""
+        """The positives among `trainable`, found quickly enough to ask this of every class."""
         return self._all_seen(self._not_held_out(each for each in self._labelled.values() if each.says.get(self.name)))
 
     def timely(self, examples: list[Example]) -> list[Example]:
-        """Without the last few answers of this seat's last round, which the next model does not wait for."""
+        """The examples without the last few of this seat's last round, which the next model does not wait for."""
         last = self.latest
         late = set(last.responses[max(0, len(last.slots) - last.lag) :]) if last and last.lag else set()
         examples = [example for example in examples if example.id not in late]
@@ -60,7 +60,7 @@ class ClassView:
         return self._all_seen(_before_last_vote(each) if each.key in again else each for each in examples)
 
     def timely_advice(self) -> list[Example]:
-        """What had come by the last answer that the next model waits for."""
+        """The assistants' answers that had come by the last answer that the next model waits for."""
         last = self.latest
         awaited = last.responses[: len(last.slots) - last.lag] if last and last.lag else []
         return [reply for reply in self.advice() if not awaited or reply.id < awaited[-1]]
@@ -94,11 +94,11 @@ class ClassView:
         return [record.row for record in records if record.row is not None]
 
     def rounds(self) -> list[Round]:
-        """Those that the present policy decided for this class."""
+        """The rounds that the present policy decided for this class."""
         return [past for past in self.history.policy_rounds(self.seat) if past.target == self.name]
 
     def samples(self) -> list[Sample]:
-        """Those that asked about this class as it is now, in today's columns."""
+        """The checks that asked about this class as it is now, in today's columns."""
         about_it = (sample for sample in self.history.audits if self.is_asked_by(sample.wording))
         return [sample for sample in about_it if sample.speaks_under(self.history.settings)]
 

@@ -43,7 +43,7 @@ class Titles(Enum):
 
 
 def compare(one: Reference, other: Reference) -> Verdict | None:
-    """None if they are not even alike."""
+    """Whether two records are one paper and why, or None if they are not even alike."""
     same_doi = bool(one.doi) and one.doi == other.doi
     is_located = same_doi or (bool(one.page and one.volume) and (one.page, one.volume) == (other.page, other.volume))
     if not (one.title and other.title):
@@ -198,7 +198,7 @@ def _changes(one: list[str], other: list[str]) -> Iterator[tuple[list[str], list
 
 
 def _is_misspelled(one: str, other: str) -> bool:
-    """As with tumor and tumour. Other numbers, and words such as male and female, are meant."""
+    """Whether two words differ only as tumor and tumour do, and not as two numbers or as male and female."""
     if (
         one[0] != other[0]
         or re.findall(r"\d+", one) != re.findall(r"\d+", other)

@@ -41,7 +41,7 @@ def without_markup(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """Without markup, case or accents.
+    """A text's words, without markup, case or accents.
 
     >>> words_of("<i>Müller</i>'s β-test")
     ['muller', 's', 'beta', 'test']

@@ -56,7 +56,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Chart:
-    """With `own_key`, the series are named in this chart. Otherwise they are arms, which share one legend."""
+    """A titled group of series. They are arms, which share one legend, unless `own_key` names them in this chart."""
 
     title: str
     series: list[Series]
@@ -250,7 +250,7 @@ def quality(history: History) -> Chart:
         "Estimated quality",
         series,
         note,
-        f"Appears {'once there is a model' if alone else 'after a quality check'}",
+        f"Appears {'once there is a model' if alone and not history.examples else 'after a quality check'}",
         "share",
         True,
     )

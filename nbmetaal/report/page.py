@@ -17,7 +17,7 @@ STYLE = Path(__file__).with_name("page.css")
 
 
 class Table(NamedTuple):
-    """Without a `head`, the first cell of each row names the others."""
+    """Cells of text. Without a `head`, the first cell of each row names the others."""
 
     rows: Sequence[Sequence[object]]
     head: Sequence[str] = ()

@@ -64,7 +64,7 @@ def _reasons(pool: Pool, history: History, signal: FindSignal) -> list[tuple[str
 
 
 def methods(pool: Pool, history: History, signal: FindSignal, agreement: Agreement) -> str:
-    """In the past tense, and true of the review as it stands, finished or not."""
+    """A paragraph on the methods, in the past tense. It is true of the review as it stands, finished or not."""
     sentences = *_records(pool, history), *_screeners(history, agreement), *_stopping(signal)
     return " ".join(sentences)
 

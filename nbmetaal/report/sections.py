@@ -198,7 +198,7 @@ def limits(session: Subject) -> Iterator[Block]:
 
 
 def strongest_columns(session: Subject) -> Iterator[Block]:
-    """Without their values, which would quote the data."""
+    """The columns that move the model most. Their values are left out, since those would quote the data."""
     for name, reasons in _reasons(session, "column") if session.pool.cells is not None else ():
         rows = reasons.drop_duplicates("feature")[:STRONGEST]
         cells = [

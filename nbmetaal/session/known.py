@@ -152,7 +152,7 @@ def _standing(history: History, renamed: Mapping[str, str]) -> tuple[dict[str, l
 
 
 def _tally(verdicts: list[Verdicts]) -> Counter[Any]:
-    """By their yeses alone, since a cell that has not changed says nothing of a class that was added since."""
+    """Count labels by their yeses alone, since an unchanged cell says nothing of a class that was added since."""
     return Counter(frozenset(name for name in says if says[name]) for says in verdicts)
 
 

@@ -46,7 +46,7 @@ def resolved(path: FilePath) -> Path:
 
 
 def open_session(arguments: dict[str, Any]) -> tuple[Journal, Pool, Opened]:
-    """From the arguments of `Session`. All that can be refused is, before anything is written."""
+    """Open the file on the table, given the arguments of `Session`. Every refusal comes before the first write."""
     path, test, labels = arguments["path"], arguments["test"], arguments["labels"]
     require_member(arguments["by"], arguments["team"])
     allowed = allowed_changes(arguments["allow_change"])

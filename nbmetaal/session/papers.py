@@ -102,7 +102,7 @@ def replay(journal: Journal, pool: Pool) -> Pool:
 
 
 class Finder:
-    """From a record as it was stored to its row in today's table."""
+    """Finds the row in today's table for a record as it was stored."""
 
     def __init__(self, pool: PaperPool, pairings: list[events.Paired]) -> None:
         self._pool = pool

@@ -31,7 +31,7 @@ from nbmetaal.learners.several_estimator import truth_of
 from nbmetaal.pool import Pool, TextPool, prepare
 from nbmetaal.pool.cells import cell_of
 from nbmetaal.session.known import own_labels
-from nbmetaal.session.screening import counted_once, note_columns, row_columns
+from nbmetaal.session.screening import counted_once, note_columns, places_among, row_columns
 from nbmetaal.team.standing import has_several_voices, status_of, voices_of
 
 LABEL_COLUMNS = ["row", "text", "label", "source", "cost"]
@@ -81,7 +81,7 @@ def fitted_models(history: History, qualities: Qualities) -> Models:
 
 
 def warn_unless_shown(qualities: Qualities) -> None:
-    """Of a least precision or recall that was asked for."""
+    """Warn if the checks do not show a least precision or recall that was asked for."""
     if qualities.has_promise and not (estimates := qualities.estimate(in_full=False)).is_shown:
         names = [name for name, each in estimates.items() if each.is_shown is False]
         which = f"For {listed(names)}: " * qualities.classes.named
@@ -112,7 +112,7 @@ def rows_table(history: History, pool: Pool, rows: list[int]) -> pd.DataFrame:
 
 
 def with_ids(table: pd.DataFrame, pool: Pool) -> pd.DataFrame:
-    """With `id` after `row`, if the session has ids."""
+    """The table with a column `id` after `row`, if the session has ids."""
     if pool.ids:
         ids = [None if pd.isna(row) else pool.ids[row] for row in table["row"].tolist()]
         table.insert(list(table.columns).index("row") + 1, "id", pd.array(ids, dtype=object))
@@ -178,9 +178,7 @@ def labelled_table(history: History, pool: Pool, models: Models) -> pd.DataFrame
     """The user's table with each row's label, if it has one, and the model's view of it."""
     classes, flags = history.classes, models.predictions(pool)
     shown = [each for each in exported_answers(history, lambda: flags) if each.row is not None]
-    places = np.full(len(pool), -1)
-    places[np.array([example.row for example in shown], dtype=int)] = np.arange(len(shown))
-    places = places[pool.first]
+    places = places_among(pool, [example.row for example in shown])
     for row, says in own_labels(history, pool).items():
         places[row] = len(shown)
         shown.append(replace(history.examples[pool.key(row)], says=says, label=any(says.values())))
@@ -207,9 +205,8 @@ def _advice_column(history: History, pool: Pool) -> dict[str, Any]:
     """`label` holds only people's answers, so an assistant's have a column of their own."""
     if not (advice := [answer for answer in history.labels.advice.values() if answer.row is not None]):
         return {}
-    places = np.full(len(pool), -1)
-    places[np.array([answer.row for answer in advice], dtype=int)] = np.arange(len(advice))
-    return {"assistant_label": _labels(history.classes, [*advice, None])[places[pool.first]]}
+    places = places_among(pool, [answer.row for answer in advice])
+    return {"assistant_label": _labels(history.classes, [*advice, None])[places]}
 
 
 def exported_answers(history: History, flags: Callable[[], Bools]) -> list[Example]:
@@ -233,7 +230,7 @@ def _holds(history: History, example: Example, flags: Bools) -> bool:
 
 
 def as_cells(table: pd.DataFrame, classes: Classes) -> pd.DataFrame:
-    """For a file, in which several names share one cell. The columns that the session added come last."""
+    """The table as a file holds it, with the names of several classes joined in one cell."""
     if classes.exclusive:
         return table
     own = {str(name).removeprefix("nbmetaal_"): name for name in table.columns}

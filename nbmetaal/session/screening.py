@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nbmetaal.core.arrays import Ints
 from nbmetaal.files.writing import added_columns
 from nbmetaal.journal import History
 from nbmetaal.journal.events import Imported
@@ -49,7 +51,7 @@ def files_of(pool: Pool) -> Any:
 
 
 def note_columns(history: History, names: list[str]) -> dict[str, list[str | None]]:
-    """For these items. There are none until somebody has written a note or given a reason."""
+    """The columns `reason` and `note` for these items, once somebody has written either."""
     if not (notes := history.notes):
         return {}
     labelled = consensus(history)
@@ -57,13 +59,19 @@ def note_columns(history: History, names: list[str]) -> dict[str, list[str | Non
     return {"reason": reasons, "note": [notes.text(name) or None for name in names]}
 
 
+def places_among(pool: Pool, rows: Sequence[int | None]) -> Ints:
+    """For each row of the table, where it or the row that it repeats stands among `rows`, or else -1."""
+    places = np.full(len(pool), -1)
+    places[np.array(rows, dtype=int)] = np.arange(len(rows))
+    return places[pool.first]
+
+
 def row_columns(history: History, pool: Pool) -> dict[str, Any]:
     """What stands beside a row's label in `table()`."""
     noted = {name: row for name in history.notes.on if (row := pool.locate(name)) is not None}
-    places = np.full(len(pool), -1)
-    places[np.array(list(noted.values()), dtype=int)] = np.arange(len(noted))
+    places = places_among(pool, list(noted.values()))
     columns: dict[str, Any] = {
-        name: np.array([*cells, None], dtype=object)[places[pool.first]]
+        name: np.array([*cells, None], dtype=object)[places]
         for name, cells in note_columns(history, list(noted)).items()
     }
     if isinstance(pool, PaperPool) and (pool.repeats or history.pairings):

@@ -71,7 +71,7 @@ class Settings:
         return Classes.of(self.target, self.multilabel)
 
     def following(self, changes: dict[str, Any]) -> Settings:
-        """With these changes from the journal."""
+        """These settings after changes that came through the journal."""
         return dataclasses.replace(self, **{name: _restore(name, changes[name]) for name in NAMES if name in changes})
 
 

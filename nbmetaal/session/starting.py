@@ -34,7 +34,7 @@ def leads_of(start: Any, pool: Pool, classes: Classes) -> dict[str, Floats]:
 
 
 def _scores(start: Any, pool: Pool) -> pd.DataFrame:
-    """With a column for each class that it knows."""
+    """What `start` makes of each row, with a column for each class that it knows."""
     model = load_model(start) if isinstance(start, str | os.PathLike) else start
     if method := getattr(model, "predict_proba", None) or getattr(model, "decision_function", None):
         try:

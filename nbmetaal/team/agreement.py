@@ -23,7 +23,7 @@ COLUMNS = ["by", "class", "shared", "sensitivity", "specificity", "reliability"]
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
-    """It speaks of the rows that two or more people have answered. A figure is None while those cannot give it.
+    """How far people agree on the rows that two or more have answered. A figure is None while those are too few.
 
     `labellers` has a line for each labeller and class. Its `sensitivity` is the share of the positives to which
     they say yes, its `specificity` the share of the other rows to which they say no, and `reliability` is
@@ -62,7 +62,7 @@ def agreement_of(history: History, judged: Mapping[str, Mistakes | None] | None 
 
 
 def _rates(ballots: Sequence[Ballot], name: str, judged: Mistakes | None) -> list[tuple[Any, str, int, float, float]]:
-    """Where two people disagree, their votes alone cannot say which of them errs."""
+    """How reliable each labeller is on a class. It is NaN for two who disagree, unless a model tells them apart."""
     shared = Counter(by for ballot in ballots for by, says in ballot.words.items() if name in says)
     if judged is None or not shared.keys() <= set(judged.readings.labellers):
         if len(shared) < 3 and any(map(is_contested, ballots)):

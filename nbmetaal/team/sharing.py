@@ -89,7 +89,7 @@ def _takes_vote(history: History, key: str, name: str) -> bool:
 
 
 def _common_list(trainer: Trainer, descriptions: tuple[str, ...]) -> Ints:
-    """It depends on no answer and no seed, and hardly on the order of the table or on a machine's rounding.
+    """The rows in an order that all members arrive at, whatever their answers, seeds and machines.
 
     Rows at random would hold too few positives. So each row draws a lot from its own key, and its chance
     falls with its rank by likeness to a description: as many come from the first hundred as from the next thousand.

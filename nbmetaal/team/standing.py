@@ -78,7 +78,7 @@ def status_of(history: History, name: str, example: Example) -> str:
 
 
 def voices_of(example: Example) -> str:
-    """Those whose votes decide it."""
+    """The names of those whose votes decide the label."""
     words = last_words(example.votes)
     deciding = [word for word in words if word.rank == "ruling"] or [word for word in words if word.rank == "person"]
     return "; ".join(sorted(str(word.by or "unnamed") for word in deciding))

@@ -25,7 +25,7 @@ def class_numbers(history: History) -> dict[str, int]:
 
 
 def class_colours(history: History) -> dict[str, str]:
-    """By their number, so that a class has one colour in the panel and on the dashboard."""
+    """Each class's colour. It goes by the class's number, so that the panel and the dashboard agree."""
     numbers = class_numbers(history) if history.classes.named else {}
     return {name: _colour(number) for name, number in numbers.items()}
 

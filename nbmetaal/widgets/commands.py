@@ -45,13 +45,13 @@ class Commands:
         self._idle_at: int | None = None  # the revision at which a label was given that was there already
 
     def show(self, task: Task | None, after_command: bool) -> None:
-        """This is what the page shows from now on."""
+        """Note which task the page shows. A new ticket makes commands that were meant for the last view stale."""
         if after_command or _identity(task) != _identity(self.task) or self._own_steps() != self._shown_steps:
             self.ticket = self._session.revision
         self.task, self._shown_steps = task, self._own_steps()
 
     def _own_steps(self) -> tuple[Change | None, Change | None, str]:
-        """With the classes' wording, since an answer means something else under another."""
+        """What undo and redo would do, and the classes' wording, under which an answer has its meaning."""
         return self._session.undoable(), self._session.redoable(), self._session.history.wordings.today
 
     def refresh(self) -> Json:
@@ -126,7 +126,7 @@ class Commands:
     def add_class(
         self, name: str, description: str = "", rows: Named | None = None, seconds: float | None = None
     ) -> Json:
-        """With `rows`, they are its first."""
+        """Add a class, and give it `rows` as its first."""
         notice = classing.add(self._session, name, description)
         if rows is None:
             return {"notice": shortened(notice)}
@@ -254,5 +254,5 @@ class Commands:
 
 
 def _identity(task: Task | None) -> object:
-    """Its price may move with the clock."""
+    """What makes two tasks the same question. The price is left out, since it may move with the clock."""
     return task and (task.origin, task.place, task.text)

@@ -14,7 +14,7 @@ from nbmetaal.session import Session
 
 
 def curve(session: Session, name: str | None = None) -> Json | None:
-    """Of one class. There is none without a model, or where the goal is to read the rows and not to flag them."""
+    """One class's operating points, for the page. There are none without a model, or under `FindAll`."""
     classes = session.history.classes
     name = (name if name in classes.names else classes.names[0]) if classes.named else None
     if isinstance(session.settings.goal, FindAll) or (model := session.fitted(name)) is None:

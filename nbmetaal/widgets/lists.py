@@ -59,7 +59,7 @@ class Lists(Lines):
         return {"total": len(keys), "summary": summary, "lines": lines}
 
     def _advice(self, query: str, count: int) -> Json:
-        """But not on the rows that a check has yet to ask, which it would give away."""
+        """The assistants' answers, but for rows that a check has yet to ask, which they would give away."""
         session, seen = self.session, voices.visible(self.session)
         with session.lock:
             history = session.history

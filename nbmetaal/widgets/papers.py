@@ -51,7 +51,7 @@ def citation(record: Record, named: int = NAMED) -> str:
 
 
 def as_line(pool: PaperPool, row: int) -> str:
-    """With every author, since a search may have found the last."""
+    """A paper as the text of a list's line. It names every author, since a search may have found the last."""
     record = pool.cited(row)
     return "\n".join(filter(None, [record.title, citation(record, 100), record.abstract]))
 

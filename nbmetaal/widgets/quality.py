@@ -64,7 +64,7 @@ def _listed(names: list[str]) -> str:
 
 
 def _weakest(each: list[Standing]) -> Json | None:
-    """With the page of Explore that helps it."""
+    """The weakest class, and the page of Explore that would help it."""
     scarcest, weakest = min(each, key=lambda one: one.found), min(each, key=lambda one: one.worst[0])
     find_more = "Label the rows that come nearest to it."
     if not any(one.found for one in each):
@@ -85,7 +85,7 @@ def _weakest(each: list[Standing]) -> Json | None:
 
 
 def _furthest_behind(signals: Any) -> Json:
-    """Where the goal is to find every row, a class is as good as its bound."""
+    """The class with the lowest bound on the share of its rows that is found."""
     order = sorted(signals, key=lambda name: (signals[name].stop, signals[name].at_least))
     lines = [[name, f"{signals[name].found:,}", percent_down(signals[name].at_least)] for name in order]
     text = f"The class furthest behind is “{order[0]}”. {plainly(str(signals[order[0]]))}"

@@ -72,7 +72,7 @@ class Standing(NamedTuple):
 
     @property
     def worst(self) -> tuple[float, str]:
-        """Its lowest measure. A low end says only that there are few checks, so the upper half of a range counts."""
+        """Its lowest measure, judged by the upper half of each range, since a low end only shows few checks."""
         known = [((part.value + part.high) / 2, key) for key, part in self.parts.items() if part]
         return min(known, default=(1.0, "recall"))
 

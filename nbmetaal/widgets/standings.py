@@ -47,7 +47,7 @@ def headlines(history: History, numbers: Numbers) -> list[Json]:
 
 
 def finding_headlines(history: History, signals: Sequence[FindSignal]) -> list[Json]:
-    """Of several classes, the one that is furthest behind speaks."""
+    """The figures in large print under `FindAll`. Of several classes, the one furthest behind is shown."""
     read = sum(not example.written for example in history.examples.values())
     tiles = [_tile("Found", f"{_found(history):,}", f"in {read:,} rows read")]
     if not signals:
@@ -70,7 +70,7 @@ def finding_headlines(history: History, signals: Sequence[FindSignal]) -> list[J
 
 
 def tables(history: History, numbers: Numbers) -> list[Json]:
-    """Those that have something to say. `colours` marks the cells that name a class."""
+    """The dashboard's tables that have something to say. In each, `colours` marks the cells that name a class."""
     titled = {
         "Classes": class_table(standings(history, numbers)) if history.classes.named else [],
         "Taken for one another": _confusions(history),

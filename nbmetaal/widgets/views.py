@@ -88,7 +88,7 @@ def tally(session: Session) -> Json:
 
 
 def _spending(session: Session) -> str:
-    """Without a budget, prices are nothing that the person needs to think about."""
+    """The footer's words on the budget or the time. Prices without a budget are not worth showing."""
     budget, price, name = session.settings.budget, session.prices.label, unit_of(session)
     spent = amount(session.history.spent, name)
     if name == "minutes":
@@ -178,7 +178,7 @@ def _undone_text(session: Session, task: Task) -> str | None:
 
 
 def _waiting(session: Session) -> Json | None:
-    """With nothing to ask of this person, for whom the work waits. `held` has those whose tasks can be taken back."""
+    """Whom the work waits for, once this person has no task. `held` names those whose tasks can be taken back."""
     history, own = session.history, session.seat
     owed = {name: count for name, count in awaited(history).items() if name != own.name}
     sentences = [f"Waiting for others: {owing(owed)}."] if owed else []
