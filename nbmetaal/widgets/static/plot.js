@@ -7,7 +7,7 @@ const USUAL_TEXT = 14; // pixels; the charts grow with the notebook's text, as i
 
 /** plotly.js comes in a widget of its own, which all the figures of a kernel share. */
 export async function loadPlotly(library) {
-  const source = ["const module = { exports: {} };\n", library.get("source"), "\nexport default module.exports;"];
+  const source = ["const exports = {}, module = { exports };\n", library.get("source"), "\nexport default module.exports;"];
   const address = URL.createObjectURL(new Blob(source, { type: "text/javascript" }));
   return (await import(address).finally(() => URL.revokeObjectURL(address))).default;
 }

@@ -110,6 +110,6 @@ def test_a_race_plays_pauses_steps_and_follows_its_sliders(lab):
     controls.get_by_role("button", name="Pause").click()
     expect(controls.get_by_role("button", name="Play")).to_be_visible()
     assert lab.python("[race.playing, race.steps >= 3]") == [False, True]
-    controls.get_by_role("slider").first.press("ArrowLeft")
+    controls.locator("[role=slider], .ui-slider-handle").first.press("ArrowLeft")  # the second is ipywidgets 7
     expect(controls).to_contain_text("Step 0 of 40")
     assert lab.python("race.controls['skew'].value") == 1
