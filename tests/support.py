@@ -3,6 +3,7 @@
 from unittest import mock
 
 import numpy as np
+from PIL import Image
 
 import nbmetaal as nm
 from nbmetaal.files import reading
@@ -91,3 +92,15 @@ def sorter_for(answers):
 
 def read_table(path, *options, **named):
     return reading.read_table(Source(path, *options, **named))
+
+
+def pictures(folder, size=60, seed=0):
+    """Fill a new folder with small pictures, and return which of them are red."""
+    rng = np.random.default_rng(seed)
+    truth = rng.permutation(size) < size // 5
+    folder.mkdir()
+    for row, is_red in enumerate(truth):
+        pixels = rng.integers(90, size=(24, 32, 3), dtype=np.uint8)
+        pixels[..., 0 if is_red else rng.integers(1, 3)] += 160
+        Image.fromarray(pixels).save(folder / f"{row}.png")
+    return truth

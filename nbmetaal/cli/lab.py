@@ -14,10 +14,12 @@ import nbformat
 
 from nbmetaal.core.classes import Target, as_target
 from nbmetaal.core.folding import fold
+from nbmetaal.features.sentence_encoder import SentenceEncoder
 from nbmetaal.pool.account import account
 from nbmetaal.pool.columns import UnclearColumnsError, evident_columns
 from nbmetaal.pool.papers import paper_text
-from nbmetaal.pool.prepare import pool_of, sources_of, table_of
+from nbmetaal.pool.pictures import picture_columns
+from nbmetaal.pool.prepare import evident_pictures, pool_of, sources_of, table_of
 from nbmetaal.pool.tables import listed
 
 # The words above the panel are few, so that a laptop's screen holds both.
@@ -129,6 +131,7 @@ def _arguments(
     classes: Sequence[str] = (),
     multilabel: bool = False,
     text: Any = None,
+    encoder: str | None = None,
     **reading: Any,
 ) -> list[str]:
     """The rest of the call to `Session`. The files are read here, so that a fault shows before JupyterLab starts."""
@@ -136,21 +139,26 @@ def _arguments(
         target = as_target(
             {name.strip(): about.strip() for name, _, about in (each.partition("=") for each in classes)}
         )
+    if encoder:
+        SentenceEncoder(encoder).pinned()
     sources = sources_of(paths, listed(text), **reading)
     table, remark = table_of(paths, sources), ""
     of_papers = None if text else paper_text(table, is_known=any(source.text for source in sources))
+    pictures = (picture_columns(table) or [None])[-1] if encoder == "images" else None
+    is_evident = sources[0].is_folder or pictures or evident_pictures(table)
     try:
-        columns = {"text": text or of_papers} if text or of_papers else evident_columns(table)
+        columns = {"text": text or of_papers} if text or of_papers or is_evident else evident_columns(table)
     except UnclearColumnsError as error:
         columns = error.guess
         remark = "  # a guess: keep the columns that the model should read"
     named = columns if text or remark else {}  # evident ones bring the numbers and dates beside a text
-    pool = pool_of(table, sources, named.get("text"), named.get("features"), None, ())
+    pool = pool_of(table, sources, named.get("text"), named.get("features"), None, (), None, None if text else pictures)
     print(*account(pool), sep="\n", flush=True)
     chosen = pool.columns
     return [
         f"target={target!r}," + ("" if target else '  # such as "a customer reports fraud on their account"'),
         *["multilabel=True,"] * multilabel,
+        *[f"encoder={encoder!r},"] * bool(encoder),
         # A later export of papers may bring abstracts, or other names.
         *(f"{role}={names!r},{remark}" for role, names in chosen.items() if not of_papers),
         *(f"{name}={value!r}," for name, value in reading.items()),

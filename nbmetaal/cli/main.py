@@ -22,7 +22,7 @@ def parser() -> argparse.ArgumentParser:
     )
     command.set_defaults(action="nbmetaal.cli.lab:lab", jupyter=[])
     command.add_argument(
-        "files", nargs="*", metavar="FILE", help="the data, in one file or more; none for a synthetic demo"
+        "files", nargs="*", metavar="FILE", help="the data, in files or a folder; none for a synthetic demo"
     )
     command.add_argument("--target", metavar="SENTENCE", help="a description of the class to find")
     command.add_argument(
@@ -32,16 +32,19 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--find-all", action="store_true", help="find every row that fits, as for a review, rather than train a model"
     )
+    command.add_argument(
+        "--encoder", metavar="NAME", help="a pretrained model: english, multilingual, images, a hub name or a folder"
+    )
     _add_reading(command)
     command.add_argument("--port", type=int, help="the port that JupyterLab listens on")
 
     command = commands.add_parser("predict", help="add a model's probabilities and predictions to a file")
     command.set_defaults(action="nbmetaal.cli.predict:predict")
     command.add_argument("model", metavar="MODEL", help="a file from save_model, or a session file")
-    command.add_argument("data", metavar="IN", help="any file that a session reads")
+    command.add_argument("data", metavar="IN", help="any file or folder that a session reads")
     command.add_argument("out", metavar="OUT", help=".csv, .tsv, .xlsx, .jsonl, .parquet or .ris")
     command.add_argument("--table", metavar="FILE", help="for a session file: the table that it was labelled on")
-    command.add_argument("--encoder", metavar="NAME", help="the sentence encoder that the model was trained with")
+    command.add_argument("--encoder", metavar="NAME", help="the model's encoder, if that is a hub name or a folder")
     command.add_argument("--embeddings", metavar="FILE", help="a .npy file with your own vector for each row of IN")
     cut = command.add_mutually_exclusive_group()
     cut.add_argument("--threshold", type=float, metavar="P", help="flag the rows above this probability")

@@ -20,7 +20,6 @@ from nbmetaal.files.writing import added_columns, guard_notice, guarded_cells, p
 from nbmetaal.journal import read_history
 from nbmetaal.journal.erasure import erased
 from nbmetaal.journal.store import file_bytes
-from nbmetaal.learners import SentenceEncoder
 from nbmetaal.learners.model_file import load_model
 from nbmetaal.pool.account import file_account, file_doubts
 from nbmetaal.pool.base import progress_bar
@@ -55,10 +54,7 @@ def predict(
     protect(target, {model_path: "model", source.path: "input", own_table: "input"})
     if not force:
         require_free(target, "file of predictions", _holds_predictions, "--force")
-    if own_table:
-        estimator = _model_of(model_path, own_table)
-    else:
-        estimator = load_model(model_path, encoder=SentenceEncoder(encoder) if encoder else None)
+    estimator = _model_of(model_path, own_table, encoder) if own_table else load_model(model_path, encoder=encoder)
     vectors = np.load(Path(embeddings).expanduser(), mmap_mode="r") if embeddings else None
     scoring = Scoring.of(estimator, text=text or (), embeddings=vectors, thresholds=threshold, explains=explain)
     guarded = 0
@@ -105,10 +101,12 @@ def _is_session(path: Path) -> bool:
 def _table_of(session: Path, named: str | None, source: Source) -> Path:
     """The one that is named, or the one that the session last read if it lies beside it, or else the input."""
     beside = session.parent / Path(read_history(session).settings.get("reading", {}).get("file", "")).name
-    return Path(named).expanduser() if named else beside if beside.is_file() else source.path
+    return (
+        Path(named).expanduser() if named else beside if beside != session.parent and beside.exists() else source.path
+    )
 
 
-def _model_of(session: Path, table: Path) -> Any:
+def _model_of(session: Path, table: Path, encoder: str | None) -> Any:
     """From a copy, so that the session file is only read."""
     history = read_history(session)
     if history.settings.get("embeddings"):
@@ -116,10 +114,10 @@ def _model_of(session: Path, table: Path) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         (copy := Path(folder, session.name)).write_bytes(file_bytes(erased(history)))
         try:
-            with Session(table, copy) as opened:
+            with Session(table, copy, encoder=encoder) as opened:
                 opened.save_model(saved := Path(folder, "saved.model"))
         except ValueError as error:
             raise ValueError(
                 f"{session.name} gives no model with {table.name} as its table (--table names another). {error}"
             ) from error
-        return load_model(saved)
+        return load_model(saved, encoder=encoder)

@@ -27,6 +27,7 @@ from nbmetaal.pool.base import take
 from nbmetaal.pool.cells import cell_of
 from nbmetaal.pool.columns import evident_columns
 from nbmetaal.pool.numeric import CellReader
+from nbmetaal.pool.pictures import Picture, pictures_in, unread
 from nbmetaal.pool.tables import has_columns, names_in, select
 from nbmetaal.pool.text import texts_in, texts_of
 
@@ -94,7 +95,8 @@ class Scoring:
         """Each part, what the model takes of it, its vectors as a keyword, and which of its rows are blank."""
         reader, text, start = self._reader, self.text, 0
         if text and "text" not in reader.columns_:
-            raise ValueError("This model reads a table of numbers and categories, and no text.")
+            kind = "pictures" if "pictures" in reader.columns_ else "a table of numbers and categories"
+            raise ValueError(f"This model reads {kind}, and no text.")
         if reader.needs_embeddings_ and self.embeddings is None:
             raise ValueError("This model reads your own vectors. Pass those of these rows as --embeddings FILE.npy.")
         source.names = text or reader.columns_.get("text") or names_in(reader.columns_)
@@ -103,11 +105,20 @@ class Scoring:
         for part in _even_parts(source):
             if not (start or text) and reader.columns_ == {"text": ["text"]} and not has_columns(part, ["text"]):
                 text = evident_columns(part).get("text", ())  # it was trained on bare texts, which had no name
-            rows, start = _rows_for(reader, part, text), start + len(part)
+            if source.is_folder and "text" in reader.columns_:
+                text = ["text"]
+            start += len(part)
             if self.embeddings is not None and start > len(self.embeddings):
                 break
             given = {} if self.embeddings is None else {"embeddings": self.embeddings[start - len(part) : start]}
-            yield part, _with_cells(reader.columns_, rows, part), given, _blank(rows)
+            if "pictures" in reader.columns_:
+                pictures = pictures_in(part, reader.columns_["pictures"], source.path.parent)
+                self.doubts += [doubt for doubt in unread(pictures) if doubt not in self.doubts]
+                blank = np.array([not picture.digest for picture in pictures])
+                yield part, [picture if picture.digest else Picture() for picture in pictures], given, blank
+            else:
+                rows = _rows_for(reader, part, text)
+                yield part, _with_cells(reader.columns_, rows, part), given, _blank(rows)
         if not source.rows:
             raise ValueError(f"{source.path.name} has no rows.")
         if self.embeddings is not None and start != len(self.embeddings):

@@ -123,9 +123,11 @@ def _tasks(data: str, seed: int) -> Tasks:
     return DATA[data](seed)
 
 
-def by_defaults(tasks: Tasks, target: str, truth: Bools, seed: int, marks: list[int]) -> Iterator[Scored]:
+def by_defaults(
+    tasks: Tasks, target: str, truth: Bools, seed: int, marks: list[int], encoder: Any = None
+) -> Iterator[Scored]:
     pool, test = tasks.pools
-    session = Session(pool, None, target=target, prices=LABELS_ONLY, seed=seed)
+    session = Session(pool, None, target=target, prices=LABELS_ONLY, seed=seed, encoder=encoder)
     for more in np.diff([0, *marks]):
         session.run(lambda task: bool(truth[task.row]), tasks=more, progress=False)
         model = session.fitted()

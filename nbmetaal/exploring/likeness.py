@@ -21,6 +21,8 @@ def vectors_of(pool: Pool, learner: Learner) -> Floats:
     encoded = learner.space(pool) if isinstance(learner, Default) and learner.dense else space_of(pool)
     # Texts are alike by what they say, whatever stands beside them.
     blocks = encoded.rows.only({"meaning", "vectors"}) if "text" in pool.columns else encoded.rows
+    if encoded.space.sentences and not encoded.is_large:
+        blocks = pool.cached((encoded, "whole"), lambda _: blocks | encoded.rows.only({"vectors"})[:])
     kept = [each for each in blocks.blocks.values() if isinstance(each, np.ndarray) or _is_narrow(each)]
     if len(kept) == 1 and isinstance(kept[0], np.ndarray):
         return kept[0]

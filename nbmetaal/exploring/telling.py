@@ -47,6 +47,8 @@ def _best(shares: dict[str, float], usual: dict[str, float]) -> list[str]:
 
 
 def _terms(pool: Pool, rows: Ints) -> list[set[str]]:
+    if pool.pictures is not None:
+        return [set() for _ in rows]
     if isinstance(pool, TextPool):
         return [set(words(pool.text(row)[:READ_CHARACTERS])) - FILLERS for row in rows.tolist()]
     if isinstance(pool.inputs, pd.DataFrame):

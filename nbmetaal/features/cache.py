@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import hashlib
 import os
+import sqlite3
 import tempfile
 import zipfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,45 @@ def remembered(identity: bytes, compute: Callable[[], Arrays]) -> Arrays:
             _trim(LIMIT - size)
             _write(path, arrays)
     return arrays
+
+
+class VectorFile:
+    """An encoder's vectors by the hash of what they encode, so that any table finds those of its rows."""
+
+    def __init__(self, identity: str | None) -> None:
+        """Without an identity it holds nothing."""
+        folder = cache_folder()
+        self._path = folder / (hashlib.sha256(identity.encode()).hexdigest() + SUFFIX) if folder and identity else None
+
+    def read(self, keys: list[bytes]) -> dict[bytes, Any]:
+        found = {}
+        with suppress(OSError, ValueError, sqlite3.Error), self._opened() as file:
+            for key in keys:
+                for count, content in file.execute("SELECT count, content FROM vectors WHERE key = ?", [key]):
+                    found[key] = np.frombuffer(content, "<f2").reshape(count, -1)
+        return found
+
+    def write(self, vectors: dict[bytes, Any]) -> None:
+        with suppress(OSError, sqlite3.Error):
+            with self._opened() as file:
+                lines = ((key, len(own), own.astype("<f2").tobytes()) for key, own in vectors.items())
+                file.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", lines)
+            if self._path:
+                _trim(LIMIT)
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        if self._path:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._path.touch(mode=0o600)
+        try:
+            with closing(sqlite3.connect(self._path or ":memory:")) as file, file:
+                file.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, count INTEGER, content BLOB)")
+                yield file
+        except sqlite3.DatabaseError as error:
+            if self._path and not isinstance(error, sqlite3.OperationalError):  # damaged, and not just busy
+                self._path.unlink(missing_ok=True)
+            raise
 
 
 def _write(path: Path, arrays: Arrays) -> None:

@@ -11,7 +11,9 @@ from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, StandardSca
 
 from nbmetaal.features.columns import fit_columns
 from nbmetaal.features.vocabulary import Vocabulary, count_words
+from nbmetaal.files.reading import rows_in
 from nbmetaal.pool import Pool, TablePool, TextPool
+from nbmetaal.pool.pictures import colours_of, pictures_in
 from nbmetaal.pool.text import texts_in
 
 
@@ -28,6 +30,15 @@ def features(pool: Pool) -> Any:
 def text_input(pool: Pool) -> Any:
     """A pipeline's first step, which lets it take a frame with the pool's text columns as well as a list."""
     return FunctionTransformer(texts_in, kw_args={"columns": pool.columns["text"]})
+
+
+def picture_input(pool: Pool) -> Any:
+    """The same for a folder of pictures, or their paths."""
+    return FunctionTransformer(_colours_in, kw_args={"columns": pool.columns["pictures"]})
+
+
+def _colours_in(data: Any, columns: list[Any]) -> Any:
+    return colours_of(pictures_in(rows_in(data), columns))
 
 
 def only_numbers(pool: Pool) -> bool:

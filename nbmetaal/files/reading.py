@@ -5,8 +5,10 @@ from __future__ import annotations
 import gzip
 import itertools
 import json
+import os
 import zlib
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -16,6 +18,7 @@ import pyarrow.parquet as pq
 
 from nbmetaal.files import limits
 from nbmetaal.files.delimited import read_delimited, read_texts
+from nbmetaal.files.folder import read_folder
 from nbmetaal.files.layout import PART, in_parts, is_empty
 from nbmetaal.files.numerals import TYPES
 from nbmetaal.files.references import SUFFIXES, format_of, read_references
@@ -28,23 +31,15 @@ def read_table(source: Source) -> pd.DataFrame:
     table = pd.concat(list(read_parts(source)) or [pd.DataFrame()], ignore_index=source.suffix != ".parquet")
     table = table.drop(columns=[n for at, n in enumerate(table) if n == f"column {at + 1}" and is_empty(table[n])])
     source.columns = list(table.columns)
-    return table.apply(_typed) if len(table) and READERS[source.suffix] in (_read_json, read_workbook) else table
+    return table.apply(_typed) if len(table) and READERS.get(source.suffix) in (_read_json, read_workbook) else table
 
 
 def read_parts(source: Source) -> Iterator[pd.DataFrame]:
     """The table a part at a time, read in the format of the suffix."""
-    if not source.path.is_file():
+    if not (source.path.is_file() or source.is_folder):
         raise FileNotFoundError(f"There is no file at {source.path}. Check the name and the folder.")
     try:
-        if (read := READERS.get(source.suffix)) is None:
-            raise ValueError(f"Its name must end in one of {', '.join(READERS)}. Save it as one of those.")
-        limits.check_size(packed := source.path.stat().st_size)
-        with source.open() as file:
-            while isinstance(file, gzip.GzipFile) and file.read(2**24):  # measured before any of it is kept
-                limits.check_size(file.tell(), packed)
-        if read not in (read_workbook, _read_parquet):
-            source.check_text()
-        for part in read(source):
+        for part in read_folder(source) if source.is_folder else _read_file(source):
             source.rows, source.columns = source.rows + len(part), list(part.columns)
             limits.check_shape(source.rows, part.shape[1])
             yield part
@@ -52,6 +47,24 @@ def read_parts(source: Source) -> Iterator[pd.DataFrame]:
         raise ValueError(f"{source.path.name} is cut off, damaged or not gzip ({error}). Fetch it again.") from error
     except ValueError as error:
         raise ValueError(f"{source.path.name} cannot be read. {error}") from error.__cause__
+
+
+def _read_file(source: Source) -> Iterator[pd.DataFrame]:
+    if (read := READERS.get(source.suffix)) is None:
+        raise ValueError(f"Its name must end in one of {', '.join(READERS)}. Save it as one of those.")
+    limits.check_size(packed := source.path.stat().st_size)
+    with source.open() as file:
+        while isinstance(file, gzip.GzipFile) and file.read(2**24):  # measured before any of it is kept
+            limits.check_size(file.tell(), packed)
+    if read not in (read_workbook, _read_parquet):
+        source.check_text()
+    return read(source)
+
+
+def rows_in(data: Any) -> Any:
+    """The texts of a folder, or the paths of its pictures, as a table of one column. Anything else is rows already."""
+    is_folder = isinstance(data, str | os.PathLike) and data and os.path.isdir(path := os.path.expanduser(data))  # noqa: PTH111, PTH112
+    return read_table(Source(Path(path).resolve())).iloc[:, -1:] if is_folder else data
 
 
 def _typed(column: pd.Series) -> pd.Series:

@@ -37,10 +37,16 @@ class Source:
     passed: list[Any] = field(default_factory=list)  # rows that are neither header nor data, such as a title
     numbers: array[int] = field(default_factory=lambda: array("I"))  # of its rows, as a spreadsheet shows them
     damaged: list[int] = field(default_factory=list)  # lines with bytes that are not of the encoding
+    members: list[Path] | None = None  # of a folder, where only these files are meant
+    garbled: list[str] = field(default_factory=list)  # a folder's documents that have damaged lines
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
 
     @property
     def suffix(self) -> str:
-        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+        return "" if self.is_folder else Path(self.path.name.lower().removesuffix(".gz")).suffix
 
     def open(self) -> Any:
         return gzip.open(self.path) if self.path.suffix.lower() == ".gz" else self.path.open("rb")

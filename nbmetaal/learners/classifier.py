@@ -22,7 +22,7 @@ from sklearn.utils import get_tags
 from nbmetaal.core.arrays import Floats
 from nbmetaal.features.blocks import stack
 from nbmetaal.features.columns import discreet_reader
-from nbmetaal.features.general import encoder, features, only_numbers, text_input
+from nbmetaal.features.general import encoder, features, only_numbers, picture_input, text_input
 from nbmetaal.learners.base import Learner, Model, Training
 from nbmetaal.learners.thresholds import at_threshold, with_threshold
 from nbmetaal.pool import Pool, TablePool, TextPool
@@ -120,13 +120,15 @@ class _ClassifierModel(Model):
     def probabilities(self, pool: Pool) -> Floats:
         if pool.root is self.pool.root:
             return chances_by(self._fitted, self._learner.view(pool)[1])
-        return chances_by(self.estimator(), pool.inputs)
+        return chances_by(self.estimator(), pool.inputs if pool.pictures is None else pool.pictures)
 
     def estimator(self) -> Any:
         before, _ = self._learner.view(self.pool)
         steps = [] if before is None else [before]
         if isinstance(self.pool, TextPool):
             steps.insert(0, text_input(self.pool))
+        elif self.pool.pictures is not None:
+            steps.insert(0, picture_input(self.pool))
         elif isinstance(self.pool, TablePool) and before is None:
             steps.insert(0, FunctionTransformer(discreet_reader(self.pool.inputs, self.pool.read_cells)))
         return at_threshold(copy.deepcopy(make_pipeline(*steps, self._fitted) if steps else self._fitted), self)

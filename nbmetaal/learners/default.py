@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import copy
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import ClassVar
 
 import numpy as np
 
-from nbmetaal.core.arrays import Floats, Ints, sigmoid
+from nbmetaal.core.arrays import Floats, Ints, log_odds, sigmoid
 from nbmetaal.core.cuts import CutRule
 from nbmetaal.features.sentence_encoder import SentenceEncoder
 from nbmetaal.features.spaces import Encoded, space_of
@@ -20,10 +20,10 @@ from nbmetaal.learners.estimator import NO_VECTORS, DefaultClassifier
 from nbmetaal.learners.fit import Fit
 from nbmetaal.learners.head import Head
 from nbmetaal.learners.lesson import Lesson
-from nbmetaal.learners.line import Line
 from nbmetaal.learners.prior import prior_of
 from nbmetaal.learners.questions import most_telling
 from nbmetaal.learners.ranking import Ranker, is_long
+from nbmetaal.learners.reader import Reader, band_of, for_answers, for_description, reordered, worth_reading
 from nbmetaal.learners.reasons import Reasons
 from nbmetaal.pool import Pool
 
@@ -37,7 +37,7 @@ class Default(Learner, stored_as="learners.Default"):
     Parameters
     ----------
     encoder
-        A `SentenceEncoder`, for better features of text at a far higher cost.
+        A pretrained encoder, as `Session` takes one: better features at a far higher cost.
     min_precision
         Instead of the best F1, find as many positives as this precision allows.
     min_recall
@@ -68,8 +68,8 @@ class Default(Learner, stored_as="learners.Default"):
     weighs_answers: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        if not isinstance(self.encoder, SentenceEncoder | None):
-            raise ValueError(f'encoder= takes nm.learners.SentenceEncoder("name or folder"); got {self.encoder!r}.')
+        if self.encoder is not None:
+            object.__setattr__(self, "encoder", SentenceEncoder.of(self.encoder))
         if self.min_precision is not None and self.min_recall is not None:
             raise ValueError("One threshold can keep min_precision or min_recall, not both.")
         for least in (self.min_precision, self.min_recall):
@@ -89,14 +89,38 @@ class Default(Learner, stored_as="learners.Default"):
 
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
         """There is a model from the first answer. Without a description it takes a yes, since noes point nowhere."""
-        answers, is_described = training.examples + training.advice, pool.texts is not None and target.strip()
+        answers, is_described = (
+            training.examples + training.advice,
+            target.strip() and self.space(pool).space.reads_texts,
+        )
         is_enough = answers if is_described else any(answer.label for answer in answers)
         return DefaultModel(self, pool, training, target) if is_enough else None
 
     def rank(self, pool: Pool, training: Training, target: str, seed: int) -> Floats | None:
-        if not is_long(encoded := self.space(pool)):
+        if not is_long(encoded := for_description(self.space(pool), target)):
             return super().rank(pool, training, target, seed)
-        return pool.cached((encoded, Ranker), lambda _: Ranker.of(encoded)).scores(training, target, seed)
+        whole = self.cheap.space(pool) if encoded.is_large else encoded
+        ranker = pool.cached((whole, Ranker), lambda _: Ranker.of(whole))
+        if (scores := ranker.scores(training, target, seed)) is None or not encoded.is_large:
+            return scores
+        rows = worth_reading(encoded, scores, training.answered)
+        closer = pool.cached((encoded, Ranker), lambda _: replace(ranker, encoded=encoded))
+        return reordered(scores, rows, closer.scores(training, target, seed, rows))  # type: ignore[arg-type]
+
+    def likeness(self, pool: Pool, description: str) -> Floats | None:
+        prior = prior_of(encoded := for_description(self.space(pool), description), description)
+        if not prior.is_described:
+            return None
+        if not encoded.is_large:
+            return prior.line().margins(encoded.rows)
+        likeness = prior_of(cheap := self.cheap.space(pool), description).line().margins(cheap.rows)
+        rows = np.union1d(worth_reading(encoded, likeness, np.empty(0, dtype=int)), encoded.typical_rows)
+        return reordered(likeness, rows, prior.line().margins(encoded.rows[rows]))
+
+    @property
+    def cheap(self) -> Default:
+        """The same without the encoder."""
+        return replace(self, encoder=None)
 
 
 class DefaultModel(Model):
@@ -107,17 +131,29 @@ class DefaultModel(Model):
     def __init__(self, learner: Default, pool: Pool, training: Training, target: str) -> None:
         super().__init__(pool)
         self._learner, self._training, self._target = learner, training, target
-        encoded = learner.space(pool)
+        described = for_description(learner.space(pool), target)
+        encoded = for_answers(described, training)
         self._space, self.rows = encoded.space, encoded.rows
-        self.fit = Fit(Lesson.of(training, encoded), prior_of(encoded, target), learner.rules)
+        self.fit = Fit(Lesson.of(training, encoded), prior_of(described, target), learner.rules)
         self.mistakes = self.fit.mistakes
         advised = np.array([answer.row for answer in training.advice if answer.row is not None], dtype=int)
         self.trained = np.concatenate([training.answered, np.setdiff1d(advised, training.answered)])
-        self.head = self.fit.head
+        self.head: Head | Reader = self._reader(encoded) if learner.encoder else self.fit.head
         log_odds = self.head.margins(self.rows)
         self.scores = sigmoid(log_odds)
         self.cut = self._best_cut(log_odds)
         self.threshold = self.cut.threshold
+
+    def _reader(self, encoded: Encoded) -> Reader:
+        if not encoded.is_large:
+            return Reader(self.fit.head, encoded.focus)
+        cheap = self._cheap
+        band = band_of(cheap.fit.head, float(log_odds(np.array(cheap.boundary))), encoded, self._training.answered)
+        return Reader(self.fit.head, encoded.focus, cheap.fit.head, band)
+
+    @property
+    def _cheap(self) -> DefaultModel:
+        return DefaultModel(self._learner.cheap, self.pool, self._training, self._target)
 
     def _best_cut(self, log_odds: Floats) -> Cut:
         """That of the best F1. A session moves it to a least precision or recall. It changes `log_odds`."""
@@ -127,8 +163,8 @@ class DefaultModel(Model):
         return choose_cut(log_odds, copies)
 
     def levelled(self, level: float, slope: float) -> Model:
-        other, line = copy.copy(self), Line.sum_of([(slope, self.head.line), (level, Line({}, 1.0))])
-        other.head = Head(line, self.head.forest, slope * self.head.say)
+        other = copy.copy(self)
+        other.head = self.head.levelled(level, slope)
         other.scores = sigmoid(other.head.margins(self.rows))
         return other
 
@@ -167,19 +203,22 @@ class DefaultModel(Model):
             return self.scores
         if space.needs_embeddings and pool.embeddings is None:
             raise ValueError(NO_VECTORS)
-        if pool.root is self.pool:
+        if pool.root is self.pool and not space.sentences:
             rows = pool.derived(space, lambda _: self.rows)
         elif pool.root is self.pool.root:
             rows = pool.cached(space, space.of_relative)
         else:
-            rows = pool.cached(space, lambda _: space.transform(pool.texts, pool.cells, pool.embeddings))
+            rows = pool.cached(space, lambda _: space.of_other(pool))
         return sigmoid(self.head.margins(rows))
 
     def reasons(self) -> Reasons:
         return Reasons.of(self._space, self.head)
 
     def estimator(self) -> DefaultClassifier:
-        estimator = DefaultClassifier(self._space, self.pool.columns).adopt(self.head, self.threshold)
+        head = self.head
+        if isinstance(head, Reader) and not head.cheap and self._space.text:  # for a large file of new rows
+            head = replace(head, cheap=self._cheap.fit.head)
+        estimator = DefaultClassifier(self._space, self.pool.columns).adopt(head, self.threshold)
         estimator.share_flagged_ = float(np.mean(self.scores > self.threshold))
         return estimator
 

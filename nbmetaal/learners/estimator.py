@@ -15,16 +15,19 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from nbmetaal.core.arrays import Bools, Floats, Ints, sigmoid
 from nbmetaal.features.blocks import Features
 from nbmetaal.features.spaces import Space, space_of
+from nbmetaal.files.reading import rows_in
 from nbmetaal.learners import drift
 from nbmetaal.learners.cut import choose_cut
 from nbmetaal.learners.fit import Fit
 from nbmetaal.learners.head import Head
 from nbmetaal.learners.lesson import Lesson, Sample
 from nbmetaal.learners.prior import Prior
+from nbmetaal.learners.reader import Reader
 from nbmetaal.learners.reasons import Reasons
 from nbmetaal.pool import prepare
 from nbmetaal.pool.columns import label_in
 from nbmetaal.pool.numeric import joined_prose
+from nbmetaal.pool.pictures import colours_of, pictures_in, unread
 from nbmetaal.pool.tables import as_table, has_columns, names_in, select
 from nbmetaal.pool.text import texts_in
 
@@ -41,7 +44,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
     space
         The features of a session's table.
     columns
-        What it reads, as {"text": names}, {"features": names} or both.
+        What it reads, as {"text": names}, {"features": names}, both, or {"pictures": [name]}.
 
     Examples
     --------
@@ -64,7 +67,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = not reads_text
         return tags
 
-    def adopt(self, head: Head, threshold: float) -> Self:
+    def adopt(self, head: Head | Reader, threshold: float) -> Self:
         """Become a model that a session has fitted."""
         self.space_: Any = self.space
         self.columns_ = self.columns or {}
@@ -81,15 +84,20 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         if len(classes) != 2:
             raise ValueError(f"Only binary classification is supported, and y has {len(classes)} class(es).")
         self.columns_ = self.columns or {}
-        if self.space is not None and "text" in self.columns_:
+        if self.space is not None and self.columns_.keys() & {"text", "pictures"}:
             self.space_ = self.space
         else:
             self._fit_space(X, embeddings)
         rows, sought = self._features(X, embeddings), sought_class(classes, places)
+        rows = rows[:] if self.space_.sentences else rows
         check_consistent_length(range(len(rows)), y)
         keys = np.random.default_rng(0).integers(2**32, size=len(rows))
         fit = Fit(Lesson(Sample(rows, places == sought, keys), rows), Prior.of(self.space_, rows))
-        self.classes_, self.sought_, self.head_ = classes, sought, fit.head
+        self.classes_, self.sought_, self.head_ = (
+            classes,
+            sought,
+            Reader(fit.head) if self.space_.sentences else fit.head,
+        )
         self.needs_embeddings_, self.share_flagged_ = embeddings is not None, None
         self.threshold_ = choose_cut(fit.held_out(), np.ones(len(rows), dtype=int)).threshold
         return self
@@ -111,6 +119,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any, embeddings: Any = None) -> Any:
         """Whether each row is flagged. It warns if the rows are far from those of the session that it comes from."""
+        X = rows_in(X)
         X = X if hasattr(X, "__len__") or hasattr(X, "shape") or "text" not in (self.columns or {}) else list(X)
         _, flags = self.judge(X, embeddings)
         if self.share_flagged_ is not None:
@@ -127,6 +136,8 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "head_")
         if X is not None and self.needs_embeddings_ and embeddings is None:
             raise ValueError(NO_VECTORS)
+        if "pictures" in self.columns_:
+            raise ValueError("A model of pictures has no words or columns to explain itself by.")
         reasons = Reasons.of(self.space_, self.head_)
         if X is None:
             return reasons.of_model(limit)
@@ -163,7 +174,12 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         return self.space_.transform(texts, cells, embeddings)
 
     def _parts(self, X: Any) -> tuple[Any, Any]:
-        """Its texts and its cells."""
+        """Its texts or pictures, and its cells."""
+        X = rows_in(X)
+        if "pictures" in self.columns_:
+            for doubt in unread(pictures := pictures_in(X, self.columns_["pictures"])):
+                warnings.warn(f"{doubt} Each is scored as a grey one.", stacklevel=5)
+            return pictures, colours_of(pictures)
         if isinstance(X, pd.Series) and X.index.dtype.kind == "O" and set(names_in(self.columns_) or [0]) <= {*X.index}:
             X = X.to_frame().T  # one row of a table
         if "text" in self.columns_:

@@ -23,3 +23,6 @@ class Head:
     def margins(self, rows: Features) -> Floats:
         margins = self.line.margins(rows)
         return margins + np.float32(self.say) * log_odds_of(self.forest.votes(rows)) if self.forest else margins
+
+    def levelled(self, level: float, slope: float) -> Head:
+        return Head(Line.sum_of([(slope, self.line), (level, Line({}, 1.0))]), self.forest, slope * self.say)

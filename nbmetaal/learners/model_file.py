@@ -16,7 +16,7 @@ import numpy as np
 
 from nbmetaal.core.classes import Classes
 from nbmetaal.core.estimate import Estimates
-from nbmetaal.features.sentence_encoder import SentenceEncoder
+from nbmetaal.features.sentence_encoder import MissingExtraError, OtherEncoderError, SentenceEncoder, recorded_encoder
 from nbmetaal.files import limits
 from nbmetaal.learners.estimator import DefaultClassifier
 from nbmetaal.learners.model_file_1 import PARTS as PARTS_OF_1
@@ -85,11 +85,11 @@ def is_model(path: Path) -> bool:
 
 
 def load_model(
-    path: str | os.PathLike[str], *, encoder: SentenceEncoder | None = None
+    path: str | os.PathLike[str], *, encoder: SentenceEncoder | str | os.PathLike[str] | None = None
 ) -> DefaultClassifier | SeveralClassifier:
     """The estimator that `Session.save_model` wrote, with its `target_`, `columns_` and `estimate_`.
 
-    A model that was trained with a sentence encoder needs it again as `encoder`: a file alone fetches nothing.
+    An encoder other than "english", "multilingual" and "images" must be passed again: no file can have it loaded.
 
     Examples
     --------
@@ -103,9 +103,11 @@ def load_model(
     try:
         with zipfile.ZipFile(path) as archive:
             limits.check_size(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
-            return _read(archive, encoder)
-    except ModelFileError as error:
+            return _read(archive, None if encoder is None else SentenceEncoder.of(encoder))
+    except (ModelFileError, OtherEncoderError) as error:
         raise ModelFileError(f"{path.name} {error}") from None
+    except MissingExtraError:
+        raise
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -127,7 +129,7 @@ def _require_sound(classifier: DefaultClassifier) -> None:
     if not (isinstance(threshold, float | int) and 0 <= threshold <= 1):
         raise ValueError(f"its threshold is {threshold!r}")
     with np.errstate(all="ignore"):
-        odds = Reasons(space, lambda *parts: classifier.head_.margins(space.transform(*parts))).trial()
+        odds = Reasons.of(space, classifier.head_).trial()
     if not np.isfinite(odds).all():
         raise ValueError("it gives a score that is no number")
 
@@ -148,9 +150,11 @@ def _read(archive: zipfile.ZipFile, encoder: SentenceEncoder | None) -> Any:
             raise ValueError(f"array {place} holds something that is no number")
         return loaded
 
-    def same_encoder(name: str) -> SentenceEncoder:
-        if encoder is None or encoder.name != name:
-            raise ModelFileError(f"needs the sentence encoder that it was trained with. Pass encoder={name}.")
+    def same_encoder(record: Any) -> SentenceEncoder:
+        if not isinstance(record, str):
+            return recorded_encoder(record, encoder)
+        if encoder is None or record != f"SentenceEncoder({Path(encoder.model).name!r})":  # all that format 1 holds
+            raise ModelFileError(f"needs the sentence encoder that it was trained with. Pass encoder={record}.")
         return encoder
 
     def built(packed: Any) -> Any:

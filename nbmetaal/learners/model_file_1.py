@@ -10,6 +10,8 @@ import numpy as np
 
 from nbmetaal.core.arrays import Floats
 from nbmetaal.features.blocks import Features
+from nbmetaal.features.passages import Passages
+from nbmetaal.features.pretrained import first_passages
 from nbmetaal.features.spaces import Space
 from nbmetaal.features.table_encoder import TableEncoder
 from nbmetaal.learners.forest import Forest
@@ -28,6 +30,8 @@ class JoinedLine:
     def margins(self, rows: Features) -> Floats:
         margins, end = np.full(len(rows), self.bias, dtype=np.float32), len(self.dense)
         for name, block in reversed(rows.blocks.items()):
+            if isinstance(block, Passages):
+                block = block.projection(first_passages(block.encoder, block.items))
             if not isinstance(block, np.ndarray):
                 margins += block @ self.sparse
             elif end:

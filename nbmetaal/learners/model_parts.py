@@ -24,6 +24,7 @@ from nbmetaal.features.vocabulary import Vocabulary
 from nbmetaal.learners.forest import Forest
 from nbmetaal.learners.head import Head
 from nbmetaal.learners.line import Line
+from nbmetaal.learners.reader import Reader
 from nbmetaal.pool.numeric import CellReader
 
 # Model files hold these names and their classes' fields. Neither may change, and a new field needs a default.
@@ -44,6 +45,7 @@ PARTS: dict[str, type] = {
     "landmarks": Landmarks,
     "projection": Projection,
     "head": Head,
+    "reader": Reader,
     "line": Line,
     "forest": Forest,
     "estimate": Estimate,
@@ -79,12 +81,12 @@ def pack(value: Any, arrays: list[Any]) -> Any:
         case dt.date():  # as a column's name, by which it is found all the same
             return str(value)
         case SentenceEncoder():
-            return {"encoder": value.name}
+            return {"encoder": value.record()}
     raise ValueError(f"A model file cannot hold a {type(value).__name__}.")
 
 
 def unpack(
-    packed: Any, array: Callable[[int], Any], encoder: Callable[[str], SentenceEncoder], parts: Mapping[str, Any]
+    packed: Any, array: Callable[[int], Any], encoder: Callable[[Any], SentenceEncoder], parts: Mapping[str, Any]
 ) -> Any:
     def built(packed: Any) -> Any:
         match packed:
@@ -98,8 +100,8 @@ def unpack(
                 return tuple(built(items))
             case {"pairs": pairs}:
                 return dict(built(pairs))
-            case {"encoder": name}:
-                return encoder(name)
+            case {"encoder": record}:
+                return encoder(record)
         return packed
 
     return built(packed)

@@ -64,7 +64,7 @@ class Prior:
         other = BESIDE_TEXT if space.text else 1
         scales = {name: Scale(SCALES[name] * shares.get(name, other), FIRMNESS) for name in typical.blocks}
         leads = []
-        if space.text and description.strip():
+        if description.strip() and space.reads_texts:
             wanted = space.examples([description])
             heard = 1 if space.sentences else familiar * brevity
             meaning, wording = (

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from nbmetaal.core.arrays import Floats
+from nbmetaal.core.arrays import Floats, Ints
 from nbmetaal.features.blocks import Features, narrowed
 from nbmetaal.features.phrases import Phrases, title_of
 from nbmetaal.features.spaces import Encoded
@@ -51,7 +51,7 @@ class Ranker:
         phrases, matrix = Phrases.fit(texts := encoded.pool.texts)
         return cls(encoded, phrases, Features({"phrases": matrix, "dense": _meaning(encoded, encoded.rows, texts)}))
 
-    def scores(self, training: Training, target: str, seed: int) -> Floats | None:
+    def scores(self, training: Training, target: str, seed: int, among: Ints | None = None) -> Floats | None:
         """Higher is likelier. The description counts as one more positive. None while there is none of any kind."""
         answered = {example.key for example in training.examples if example.key}
         training = Training(training.examples + [each for each in training.advice if each.key not in answered])
@@ -64,15 +64,23 @@ class Ranker:
         positive = np.array(labels + [False] * (len(rows) - len(labels)) + [label for _, label in texts], dtype=bool)
         if positive.all() or not positive.any():
             return None
-        lesson = Features.stacked([self.rows[rows], *(self._encoded(text) for text, _ in texts)])
+        lesson = Features.stacked([self._taken(rows), *(self._encoded(text) for text, _ in texts)])
         weights = np.where(positive, POSITIVES / positive.sum(), 1 / (~positive).sum())
         dual = _ridge(lesson, np.where(positive, 1, -1), weights * MEAN_WEIGHT / weights.mean())
-        return Line({name: block.T @ dual for name, block in lesson.blocks.items()}).margins(self.rows)
+        line = Line({name: block.T @ dual for name, block in lesson.blocks.items()})
+        return line.margins(self.rows if among is None else self._taken(among))
+
+    def _taken(self, rows: Ints) -> Features:
+        """Of a large table with an encoder, `self.rows` lack its vectors."""
+        if not self.encoded.is_large:
+            return self.rows[rows]
+        dense = _meaning(self.encoded, self.encoded.rows[rows], self.encoded.pool.texts[rows])
+        return self.rows[rows] | Features({"dense": dense})
 
     def _encoded(self, text: str) -> Features:
         def encode(_: Pool) -> Features:
             dense = _meaning(self.encoded, self.encoded.space.examples([text]), [text])
-            lacking = self.rows.blocks["dense"].shape[1] - dense.shape[1]  # the user's own vectors
+            lacking = max(self.rows.blocks["dense"].shape[1] - dense.shape[1], 0)  # the user's own vectors
             return Features({"phrases": self.phrases.transform([text]), "dense": np.pad(dense, [(0, 0), (0, lacking)])})
 
         return self.encoded.pool.cached((self, text), encode)
@@ -85,7 +93,7 @@ def _meaning(encoded: Encoded, rows: Features, texts: list[str]) -> Floats:
     titles = space.text.transform(list(map(title_of, texts))).blocks["meaning"] if has_titles and space.text else None
     own = rows.blocks.get("vectors"), OWN_VECTORS * weight
     parts = [(rows.blocks.get("meaning"), weight), (titles, TITLE_MEANING), own]
-    blocks = (block * np.float32(weight**0.5) for block, weight in parts if block is not None)
+    blocks = (block[:] * np.float32(weight**0.5) for block, weight in parts if block is not None)
     return np.hstack([np.empty((len(rows), 0), np.float32), *blocks])
 
 

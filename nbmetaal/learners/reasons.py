@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ from nbmetaal.features.text_encoder import TextEncoder
 from nbmetaal.features.vocabulary import words
 from nbmetaal.learners.base import Model
 from nbmetaal.learners.head import Head
+from nbmetaal.learners.reader import Reader
 from nbmetaal.pool import prepare
 from nbmetaal.pool.tables import select
 
@@ -67,7 +68,10 @@ class Reasons:
     score: Score
 
     @classmethod
-    def of(cls, space: Space, head: Head) -> Reasons:
+    def of(cls, space: Space, head: Head | Reader) -> Reasons:
+        """A pretrained encoder's part is left out, since it would have to read the row again for every word."""
+        if isinstance(head, Reader):
+            return cls.of(replace(space, sentences=None, projection=None), head.close)
         return cls(space, lambda *parts: head.margins(space.transform(*parts)))
 
     def of_rows(self, texts: Any, cells: Any, embeddings: Any, limit: int) -> pd.DataFrame:
@@ -104,7 +108,9 @@ class Reasons:
         vector = np.ones(len(space.projection.centre)) if space.projection and space.needs_embeddings else None
         usual = (self._usual or {0: 1.0}) if space.table or space.dates else None
         return (
-            np.zeros(1) if space.sentences else self._scored(text, usual, vector, [*self._model_probes()][:MOST_PROBES])
+            np.zeros(1)
+            if space.sentences or space.of_pictures
+            else self._scored(text, usual, vector, [*self._model_probes()][:MOST_PROBES])
         )
 
     # What can be changed
@@ -216,6 +222,8 @@ class Reasons:
 def reasons_in_pool(model: Model, row: int, limit: int) -> pd.DataFrame:
     """For a row of the model's own pool. A learner without a space has only words, each left out in turn."""
     pool = model.pool.subset([row])
+    if pool.pictures is not None:
+        return _table([])
     texts = None if pool.texts is None else [pool.texts[0][:LONGEST]]
     if (reasons := model.reasons()) is not None:
         return reasons.of_rows(texts, pool.cells, pool.embeddings, limit)

@@ -13,6 +13,7 @@ from nbmetaal.files.source import Source
 from nbmetaal.pool.base import Pool
 from nbmetaal.pool.columns import left_out
 from nbmetaal.pool.papers import PaperPool
+from nbmetaal.pool.pictures import unread
 from nbmetaal.pool.tables import names_in
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?")
@@ -37,7 +38,8 @@ def account(pool: Pool) -> Iterator[str]:
 def file_account(source: Source) -> Iterator[str]:
     ways = {"sheet": source.sheet, "encoding": source.encoding, "separator": source.separator}
     how = "".join(f", {name} {value!r}" for name, value in ways.items() if value)
-    size = f"{counted(source.rows, 'row')} and {counted(len(source.columns), 'column')}"
+    rows = "file" if source.is_folder else "row"
+    size = f"{counted(source.rows, rows)} and {counted(len(source.columns), 'column')}"
     yield f"{source.path.name}: {size} ({_listing(source.columns)}){how}."
     yield from (f"Passed over: {_listing(row)}" for row in source.passed)
 
@@ -46,7 +48,13 @@ def doubts(pool: Pool) -> Iterator[str]:
     """What may have been read otherwise than it was meant."""
     for source in pool.sources:
         yield from file_doubts(source)
-    if pool.sources and any(_TOTAL.fullmatch(fold(cell_text(cell))) for cell in pool.table.iloc[-1, :2]):
+    if pool.pictures is not None:
+        yield from unread(pool.pictures)
+    if (
+        pool.sources
+        and not pool.sources[0].is_folder
+        and any(_TOTAL.fullmatch(fold(cell_text(cell))) for cell in pool.table.iloc[-1, :2])
+    ):
         yield f"The last row looks like a row of totals, and is read like any other: {_listing(pool.table.iloc[-1])}."
 
 
@@ -56,6 +64,8 @@ def file_doubts(source: Source) -> Iterator[str]:
             f"{source.path.name} has bytes that are not {source.encoding} in {counted(len(source.damaged), 'line')}"
             f", first in line {source.damaged[0]:,}. They read as \ufffd. Correct them, or pass encoding=."
         )
+    if source.garbled:
+        yield f"Some bytes fit no encoding, and read as \ufffd, in {_listing(source.garbled)}. Correct them."
     if _header_may_be_text(source):
         yield (
             f"The first line of {source.path.name}, {source.columns[0]!r}, was taken as the column's name. "

@@ -75,6 +75,7 @@ class Pool(ABC):
         self.texts: Any = None
         self.cells: Any = None  # numbers, categories and dates, as a frame or a matrix
         self.embeddings: Any = None  # the user's own vectors
+        self.pictures: Any = None
         self.ids: Ids | None = None  # the user's own names for the rows
         self.prose: list[Hashable] = []  # of the columns in `features=`, those that make the texts
         self.read_cells: Any = None  # what made a frame of `cells` from the user's table
@@ -112,7 +113,7 @@ class Pool(ABC):
 
     @abstractmethod
     def parts_from(self, stored: Sequence[Any]) -> tuple[Any, Any]:
-        """The same examples' `texts` and `cells`."""
+        """The same examples' `texts` or `pictures`, and their `cells`."""
 
     def recognise(self, stored: Sequence[Any]) -> list[int | None]:
         """From texts or `values` whose keys are gone, the rows that they have become by being saved again."""
@@ -183,7 +184,7 @@ class Pool(ABC):
         for name in ("_identity", "askable", "copies"):
             vars(part).pop(name, None)
         part.inputs, part.keys = take(self.inputs, rows), self.keys[rows]
-        for name in ("texts", "cells", "embeddings"):
+        for name in ("texts", "cells", "embeddings", "pictures"):
             if (whole := getattr(self, name)) is not None:
                 setattr(part, name, part.inputs if whole is self.inputs else take(whole, rows))
         part._parent = (self.root, self._parent[1][rows] if self._parent else rows)

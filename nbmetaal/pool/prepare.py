@@ -11,17 +11,20 @@ import numpy as np
 import pandas as pd
 
 from nbmetaal.core.folding import plain_name
-from nbmetaal.files import limits
+from nbmetaal.files import folder, limits
 from nbmetaal.files.reading import READERS, read_table
 from nbmetaal.files.source import Header, Source
 from nbmetaal.pool.base import Pool
-from nbmetaal.pool.columns import columns_beside, evident_columns
+from nbmetaal.pool.columns import columns_beside, evident_columns, is_prose
 from nbmetaal.pool.ids import Ids
 from nbmetaal.pool.numeric import CellReader, MatrixPool, TablePool, contents_of
 from nbmetaal.pool.papers import PaperPool, is_supplied, paper_text, reads_papers
+from nbmetaal.pool.pictures import PicturePool, picture_columns
 from nbmetaal.pool.tables import Columns, as_table, find_columns, has_columns, listed, names_in, with_nested
 from nbmetaal.pool.text import TextPool
 from nbmetaal.references.tables import under_common_names
+
+BESIDE_PICTURES = 5  # columns of numbers and categories that may only describe a picture, as its size and date do
 
 
 def prepare(
@@ -29,6 +32,7 @@ def prepare(
     *,
     text: Columns | None = None,
     features: Columns | None = None,
+    pictures: Columns | None = None,
     id: Hashable | None = None,
     embeddings: Any = None,
     encoding: str | None = None,
@@ -37,10 +41,10 @@ def prepare(
     separator: str | None = None,
     ignore: Sequence[Hashable] = (),
 ) -> Pool:
-    """Prepare a DataFrame, a list of strings, a 2-D array, a sparse matrix, a file or a list of files for sessions.
+    """Prepare a DataFrame, a list of strings, a 2-D array, a sparse matrix, files or a folder for sessions.
 
-    `text` names the columns to read as text, and `features` those of numbers, categories and dates.
-    With neither, the evident choice is made among the columns that are not in `ignore`.
+    `text` names the columns to read as text, `features` those of numbers, categories and dates, and `pictures` one of
+    pictures' paths. With none of them, the evident choice is made among the columns that are not in `ignore`.
     `id` names the column, or "index", that holds your own name for each row.
     `encoding`, `sheet`, `header` and `separator` say how to read a file, where that is not evident.
 
@@ -54,7 +58,7 @@ def prepare(
     if isinstance(data, Pool):
         return data
     sources = sources_of(data, listed(text) + listed(features), encoding, sheet, header, separator)
-    return pool_of(table_of(data, sources), sources, text, features, embeddings, ignore, id)
+    return pool_of(table_of(data, sources), sources, text, features, embeddings, ignore, id, pictures)
 
 
 def pool_of(
@@ -65,14 +69,27 @@ def pool_of(
     embeddings: Any,
     ignore: Sequence[Hashable],
     id: Hashable | None = None,
+    pictures: Any = None,
 ) -> Pool:
     limits.check_shape(data.shape[0])
     if 0 in data.shape:
         raise ValueError("The data is empty: there is nothing to label.")
-    if text is None and features is None and isinstance(data, pd.DataFrame):
+    if pictures is not None and (text is not None or features is not None or len(listed(pictures)) != 1):
+        raise ValueError("pictures= takes one column, and the model reads no other beside it.")
+    is_open = text is None and features is None and pictures is None
+    if sources and sources[0].is_folder:
+        id = folder.ID if id is None else id
+        if is_open:
+            text, pictures = (None, folder.PICTURE) if folder.PICTURE in data else (folder.TEXT, None)
+    elif is_open and isinstance(data, pd.DataFrame):
         text = paper_text(data, is_known=any(source.text for source in sources))
+        pictures = None if text else evident_pictures(data, ignore)
     ignore = [*ignore, *[id] * (id is not None and has_columns(data, [id]))]
-    pool = _from_table(data, text, features, ignore) if isinstance(data, pd.DataFrame) else MatrixPool(data)
+    pool: Pool
+    if pictures is not None:
+        pool = PicturePool(pd.DataFrame(data), listed(pictures)[0], sources[0].path.parent if sources else None)
+    else:
+        pool = _from_table(data, text, features, ignore) if isinstance(data, pd.DataFrame) else MatrixPool(data)
     if not pool.askable.any():
         raise ValueError("Every row is blank: there is nothing to label. Is text= the right column?")
     for source in sources:
@@ -95,11 +112,27 @@ def pool_of(
     return pool
 
 
+def evident_pictures(table: pd.DataFrame, ignore: Sequence[Hashable] = ()) -> Hashable | None:
+    """A column of pictures' paths, unless the table has a text to read, or enough numbers."""
+    if not (found := picture_columns(table)):
+        return None
+    try:
+        others = evident_columns(table.drop(columns=found), ignore)
+    except ValueError:
+        others = {}
+    has_text = any(is_prose(table[name]) for name in others.get("text", ()) if name in table)
+    return None if has_text or len(others.get("features", ())) > BESIDE_PICTURES else found[-1]
+
+
 def files_of(data: Any) -> list[Path]:
     """The files that the data names. A list of strings names files if each has the suffix of a format."""
 
     def is_file(name: Any) -> bool:
-        return isinstance(name, os.PathLike) or (isinstance(name, str) and Source(Path(name)).suffix in READERS)
+        return isinstance(name, os.PathLike) or (
+            isinstance(name, str) and name.lower().removesuffix(".gz").endswith(suffixes)
+        )
+
+    suffixes = *READERS, *folder.DOCUMENTS
 
     if isinstance(data, str | os.PathLike):
         data = [Path(data)]
@@ -119,7 +152,15 @@ def sources_of(
         raise ValueError(f"header= takes True, False, or the number of rows above the header; got {header!r}.")
     if not isinstance(separator, str | None) or len(separator or "") > 1:
         raise ValueError(f'separator= takes one character, or "" for a single column; got {separator!r}.')
-    return [Source(path, encoding, sheet, names, header, separator) for path in files_of(data)]
+    sources = [Source(path, encoding, sheet, names, header, separator) for path in files_of(data)]
+    paths = [source.path for source in sources]
+    if len(sources) > 1 and any(source.is_folder for source in sources):
+        raise ValueError("Pass one folder, which may have others in it, or a list of files.")
+    if not (sources and not sources[0].is_folder and folder.are_rows(paths, sources[0])):
+        return sources
+    if missing := [path for path in paths if not path.is_file()]:
+        raise FileNotFoundError(f"There is no file at {missing[0]}. Check the name and the folder.")
+    return [Source(Path(os.path.commonpath([path.parent for path in paths])), encoding, members=paths)]
 
 
 def load(data: Any, encoding: str | None = None, sheet: str | None = None, names: Collection[Hashable] = ()) -> Any:

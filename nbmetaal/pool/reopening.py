@@ -9,14 +9,20 @@ import pandas as pd
 
 from nbmetaal.pool.base import Pool
 from nbmetaal.pool.ids import names_index
+from nbmetaal.pool.pictures import picture_columns
 from nbmetaal.pool.prepare import files_of, pool_of, sources_of, table_of
 from nbmetaal.pool.tables import has_columns, names_in
 
 FILE_OPTIONS = "encoding", "sheet", "header", "separator"
 
 
-def open_pool(data: Any, earlier: Mapping[str, Any], answers: Sequence[Hashable], **options: Any) -> Pool:
-    """As `prepare`, but what is not named now is read as `earlier`. It never chooses one of the `answers`."""
+def open_pool(
+    data: Any, earlier: Mapping[str, Any], answers: Sequence[Hashable], of_pictures: bool = False, **options: Any
+) -> Pool:
+    """As `prepare`, but what is not named now is read as `earlier`. It never chooses one of the `answers`.
+
+    `of_pictures` says that a column of pictures' paths is meant, whatever stands beside it.
+    """
     header = options.pop("header")
     named = {name: value for name, value in options.items() if value is not None}
     named |= {} if header == "auto" else {"header": False if header is None else header}
@@ -29,15 +35,19 @@ def open_pool(data: Any, earlier: Mapping[str, Any], answers: Sequence[Hashable]
         reading |= earlier.get("reading", {})
     reading |= {name: named[name] for name in FILE_OPTIONS if name in named}
 
-    chosen: dict[str, Any] = {role: named[role] for role in ("text", "features") if role in named}
+    chosen: dict[str, Any] = {role: named[role] for role in ("text", "features", "pictures") if role in named}
     columns = chosen or earlier.get("columns", {})
     names = names_in(columns)
     sources = sources_of(data, names, **{name: reading[name] for name in FILE_OPTIONS if name in reading})
     table = table_of(data, sources)
     columns = columns if chosen or has_columns(table, names) else {}
+    if of_pictures and "pictures" not in columns and isinstance(table, pd.DataFrame):
+        found = [name for name in picture_columns(table) if not columns or name in names]
+        columns = {"pictures": found[-1]} if found else columns
     ignore = [name for name in answers if has_columns(table, [name])]
     own = named.get("id", earlier.get("id") if _has_ids(table, earlier.get("id")) else None)
-    pool = pool_of(table, sources, columns.get("text"), columns.get("features"), named.get("embeddings"), ignore, own)
+    text, features, pictures = map(columns.get, ("text", "features", "pictures"))
+    pool = pool_of(table, sources, text, features, named.get("embeddings"), ignore, own, pictures)
     pool.reading = reading
     return pool
 

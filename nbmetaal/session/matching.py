@@ -59,7 +59,7 @@ def match_table(history: History, pool: Pool, named_columns: bool, allowed: Coll
         )
     moved = {}
     if named_columns and fold(str(stored["columns"])) != fold(str(now["columns"])):
-        if not {"text", "features"} & set(allowed):
+        if not {"text", "features", "pictures"} & set(allowed):
             columns = stored["columns"] or now["columns"]
             argument, read = next(iter(columns)), ", ".join(f"{role}={names}" for role, names in columns.items())
             raise ValueError(
@@ -96,7 +96,7 @@ def _edited(history: History, pool: Pool, moved: Mapping[str, Item], allowed: Co
             edited[each.key or ""] = item_at(pool, row)
             taken.add(pool.key(row))
     kept = sum(each.row is not None for each in answered)
-    if len(edited) <= kept or {"text", "features"} & set(allowed):
+    if len(edited) <= kept or {"text", "features", "pictures"} & set(allowed):
         return edited
     if "table" in allowed:  # as when every month's file counts from 1
         return {}

@@ -11,15 +11,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nbmetaal.assistant.assistant import Assistant
+from nbmetaal.assistant.chat import Chat
 from nbmetaal.core.arrays import Floats
 from nbmetaal.core.folding import plain_name, quoted
 from nbmetaal.core.team import require_member
+from nbmetaal.features.sentence_encoder import CHOSEN
 from nbmetaal.goals.find_all import FindAll
 from nbmetaal.journal import History, Journal
 from nbmetaal.journal.copies import unmerged_copies
 from nbmetaal.journal.events import Configured, Fact, Rematched, stored_settings
 from nbmetaal.journal.guard import open_journal
 from nbmetaal.journal.store import BehindError
+from nbmetaal.learners import Learner
+from nbmetaal.learners.advice import advice_on_features
 from nbmetaal.learners.drift import changed_columns
 from nbmetaal.pool import Pool
 from nbmetaal.pool.account import account, doubts
@@ -32,7 +36,7 @@ from nbmetaal.session.settings import PASSED, Settings, allowed_changes, resolve
 from nbmetaal.session.starting import leads_of
 
 FilePath = str | os.PathLike[str]
-READING = "text", "features", "id", "embeddings", "encoding", "sheet", "header", "separator"
+READING = "text", "features", "pictures", "id", "embeddings", "encoding", "sheet", "header", "separator"
 
 
 class Opened(NamedTuple):
@@ -64,7 +68,11 @@ def open_session(arguments: dict[str, Any]) -> tuple[Journal, Pool, Opened]:
         raise ValueError("assistant= takes nm.Assistant(oracle), which sets a limit on its answers.")
     journal = open_journal(None if path is None else resolved(path), arguments["by"])
     options = {name: arguments[name] for name in READING}
-    pool = open_pool(arguments["data"], stored_settings(journal.events), label_columns(labels), **options)
+    encoder = arguments["encoder"] or getattr(arguments["learner"], "encoder", None)
+    of_pictures = getattr(encoder, "model", encoder) in ("images", CHOSEN["images"])
+    pool = open_pool(arguments["data"], stored_settings(journal.events), label_columns(labels), of_pictures, **options)
+    if pool.pictures is not None and isinstance(getattr(arguments["assistant"], "oracle", None), Chat):
+        raise ValueError("A chat model would be shown only the pictures' names. Give the assistant a function instead.")
     pool.root.may_cache |= journal.path is not None
     while True:
         pool = replay(journal, pool)
@@ -106,7 +114,7 @@ def _changes(
     settings, changed = resolve(history, {name: arguments[name] for name in PASSED}, allowed)
     if not history.settings:
         _refuse_column_as_target(pool, settings.target)
-    named_columns = arguments["text"] is not None or arguments["features"] is not None
+    named_columns = any(arguments[role] is not None for role in ("text", "features", "pictures"))
     moved = match_table(history, pool, named_columns, allowed)
     known = known_labels(
         history, pool, settings.classes, arguments["labels"], moved, isinstance(settings.goal, FindAll)
@@ -121,9 +129,9 @@ def _changes(
     return opened, [*[changed] * bool(changed.settings), *[Rematched(moved)] * bool(moved), *known]
 
 
-def statement(journal: Journal, pool: Pool) -> str:
+def statement(journal: Journal, pool: Pool, learner: Learner) -> str:
     """How the table was read, and what is in doubt."""
-    return "\n".join([*account(pool), *_doubts(journal, pool)])
+    return "\n".join(filter(None, [*account(pool), advice_on_features(pool, learner), *_doubts(journal, pool)]))
 
 
 def _doubts(journal: Journal, pool: Pool) -> Iterator[str]:

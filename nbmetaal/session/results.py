@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -28,7 +29,7 @@ from nbmetaal.learners.reliability import consensus
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.learners.several import Models
 from nbmetaal.learners.several_estimator import truth_of
-from nbmetaal.pool import Pool, TextPool, prepare
+from nbmetaal.pool import PicturePool, Pool, TextPool, prepare
 from nbmetaal.pool.cells import cell_of
 from nbmetaal.session.known import own_labels
 from nbmetaal.session.screening import counted_once, note_columns, places_among, row_columns
@@ -47,7 +48,9 @@ class TestSet(NamedTuple):
     @classmethod
     def like(cls, own: Pool, classes: Classes, data: Any, truth: Any, embeddings: Any = None) -> TestSet:
         """Read as the session's own rows are."""
-        strings = isinstance(own, TextPool) and isinstance(data, list | tuple | np.ndarray | pd.Series)
+        is_list = isinstance(data, list | tuple | np.ndarray | pd.Series)
+        is_folder = isinstance(data, str | os.PathLike) and Path(data).expanduser().is_dir()
+        strings = (is_list or is_folder) and isinstance(own, TextPool | PicturePool)
         pool = prepare(data, embeddings=embeddings, **({} if strings else own.columns))
         if own.embeddings is not None and np.shape(pool.embeddings)[1:] != own.embeddings.shape[1:]:
             raise ValueError(

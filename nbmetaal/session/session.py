@@ -58,7 +58,7 @@ class Session:
     Parameters
     ----------
     data
-        A DataFrame, a list of strings, a 2-D array, a sparse matrix, files' paths, or `nm.prepare(...)`.
+        A DataFrame, a list of strings, a 2-D array, a sparse matrix, files' paths, a folder, or `nm.prepare(...)`.
     path
         The session file. None keeps everything in memory.
     target
@@ -71,6 +71,8 @@ class Session:
         The column or columns to read as text, optional where evident. "fields.body" reaches into records.
     features
         Instead of `text`, the columns of a numeric or mixed table.
+    pictures
+        Instead of those, the column of pictures' paths.
     id
         The column, or "index", with your own name for each row. With it, an edited row keeps its answer.
     budget
@@ -85,6 +87,8 @@ class Session:
         What decides the questions.
     learner
         A learner from `nm.learners`, or any scikit-learn classifier.
+    encoder
+        A pretrained model to learn with: "english", "multilingual", "images", a hub name or a folder. False drops it.
     labels
         Answers that are already known, free: {position: bool}, a column, or {column: {word: bool}}.
     start
@@ -118,7 +122,7 @@ class Session:
     assistant
         An `nm.Assistant` that answers beside you. A session file never starts one by itself.
     allow_change
-        Which of "target", "text", "features", "table" and "embeddings" may differ from the file's.
+        Which of "target", "text", "features", "pictures", "table", "embeddings" and "encoder" may differ from the file's.
 
     Examples
     --------
@@ -143,6 +147,7 @@ class Session:
         renamed: Mapping[str, str] | None = None,
         text: Columns | None = None,
         features: Columns | None = None,
+        pictures: Hashable | None = None,
         id: Hashable | None = None,
         budget: float | None = None,
         minutes: float | None = None,
@@ -150,6 +155,7 @@ class Session:
         prices: Prices | None = None,
         policy: Policy | None = None,
         learner: Any = None,
+        encoder: Any = None,
         labels: Mapping[Any, Any] | str | None = None,
         start: Any = None,
         seed: int | None = None,
@@ -228,7 +234,7 @@ class Session:
     def reading(self) -> str:
         """How the data was read: its rows, columns and encoding, what was passed over, and answers without a row."""
         with self.lock:
-            return opening.statement(self.journal, self.pool)
+            return opening.statement(self.journal, self.pool, self.settings.learner)
 
     @property
     def revision(self) -> int:

@@ -16,6 +16,7 @@ from nbmetaal.core.goal import Goal
 from nbmetaal.core.stored import NotStoredError, describe, rebuild
 from nbmetaal.core.tasks import Prices
 from nbmetaal.core.team import OVERLAP, as_names, as_overlap
+from nbmetaal.features.sentence_encoder import OtherEncoderError, SentenceEncoder, recorded_encoder
 from nbmetaal.goals.best import BestClassifier
 from nbmetaal.journal import History
 from nbmetaal.journal.events import CLASSES, Configured
@@ -34,6 +35,7 @@ class Settings:
     prices: Prices = dataclasses.field(default_factory=Prices)
     policy: Policy = dataclasses.field(default_factory=Auto)
     learner: Learner = dataclasses.field(default_factory=Default)
+    encoder: SentenceEncoder | None = None  # which the default learner is given
     seed: int = 0
     goal: Goal = dataclasses.field(default_factory=BestClassifier)
     team: tuple[str, ...] = ()
@@ -65,6 +67,8 @@ class Settings:
         object.__setattr__(self, "budget", None if self.budget in (None, math.inf) else float(self.budget or 0))
         if not isinstance(self.learner, Learner):
             object.__setattr__(self, "learner", Classifier(self.learner))
+        if isinstance(self.learner, Default):
+            object.__setattr__(self, "learner", dataclasses.replace(self.learner, encoder=self.encoder))
 
     @property
     def classes(self) -> Classes:
@@ -90,7 +94,7 @@ def _highlight(given: Any) -> dict[str, tuple[str, ...]]:
 
 NAMES = [field.name for field in dataclasses.fields(Settings)]
 PASSED = [name for name in NAMES if name != "clock"] + ["minutes", "renamed"]  # as arguments of `Session`
-CHANGEABLE = ("target", "text", "features", "table", "embeddings")
+CHANGEABLE = ("target", "text", "features", "pictures", "table", "embeddings", "encoder")
 # Stored by `set_budget`: the limit in the cell that opened the session, which running that cell again must not restore.
 OVERRIDDEN = "overridden_budget"
 OVERRIDDEN_CLASSES = "overridden_classes"  # the same for `set_classes`: the wording of the cell's classes
@@ -122,8 +126,11 @@ def resolve(history: History, passed: dict[str, Any], allowed: Collection[str]) 
         if in_cell.wording == stored[OVERRIDDEN_CLASSES]:
             del passed["target"]
             renamed = None
-    kept = [name for name in NAMES if name in stored.keys() - passed.keys()]
+    given = passed.pop("encoder", getattr(passed.get("learner"), "encoder", None))
+    kept = [name for name in NAMES if name in stored.keys() - passed.keys() - {"encoder"}]
     settings = Settings(**passed, **{name: _restore(name, stored[name]) for name in kept})
+    passed["encoder"] = _encoder(given, stored.get("encoder"), settings.learner, "encoder" in allowed)
+    settings = dataclasses.replace(settings, encoder=passed["encoder"])
     if history.spent and settings.clock != stored.get("clock", settings.clock):
         unit, argument = ("minutes", "minutes=") if stored["clock"] else ("money", "budget=")
         raise ValueError(f"This session's spending so far is in {unit}. Pass {argument} to change its limit.")
@@ -140,6 +147,24 @@ def resolve(history: History, passed: dict[str, Any], allowed: Collection[str]) 
     if overridden is not None and "budget" in passed:
         changes[OVERRIDDEN] = None
     return settings, Configured(changes, renamed or None)
+
+
+def _encoder(given: Any, record: Any, learner: Learner, may_change: bool) -> SentenceEncoder | None:
+    """A session may always gain one. False drops it."""
+    if not isinstance(learner, Default):
+        if given and given is not getattr(learner, "encoder", None):
+            raise ValueError("Only the default learner takes encoder=. Pass learner=nm.learners.Default() with it.")
+        return None
+    if given is False:
+        return None
+    encoder = None if given is None else SentenceEncoder.of(given)
+    try:
+        return recorded_encoder(record, encoder) if record else encoder and encoder.pinned()
+    except OtherEncoderError as error:
+        if encoder and may_change:
+            return encoder.pinned()
+        other = 'To change it and keep the answers, pass allow_change="encoder"; encoder=False drops it.'
+        raise ValueError(f"This session {error} {other}") from None
 
 
 def budget_change(budget: float | None, passed: float | None) -> Configured:
@@ -169,6 +194,10 @@ def aids_change(**aids: Any) -> Configured:
 
 
 def _describe(name: str, value: Any) -> Any:
+    if name == "encoder":
+        return value and value.record()
+    if isinstance(value, Default):  # its encoder is a setting of its own
+        return describe(value.cheap)
     return dataclasses.asdict(value) if name == "prices" else describe(value)
 
 
@@ -181,7 +210,11 @@ def _as_of_today(name: str, stored: dict[str, Any]) -> Any:
 
 def _restore(name: str, description: Any) -> Any:
     try:
+        if name == "encoder":
+            return description and recorded_encoder(description, None)
         return Prices(**description) if name == "prices" else rebuild(description)
+    except OtherEncoderError as error:
+        raise ValueError(f"This session {error}") from None
     except NotStoredError as error:
         raise ValueError(
             f"This session's {name} uses {error}, which a session file does not store. "

@@ -53,6 +53,8 @@ def _scores(start: Any, pool: Pool) -> pd.DataFrame:
 
 def _input_for(model: Any, pool: Pool) -> Any:
     """The columns that it was trained on, if it names them, and else what the session reads."""
+    if "pictures" in getattr(model, "columns_", {}) and pool.pictures is not None:
+        return pool.pictures
     names = list(getattr(model, "feature_names_in_", names_in(getattr(model, "columns_", {}))))
     for table in (pool.inputs, pool.table):
         if names and has_columns(table, names):

@@ -117,5 +117,5 @@ class Wiring:
         except ValueError as error:
             self.guard.close(f"Another kernel has changed this session. {error}")
             return
-        refit = changes.keys() & {"learner", "target", "seed"}
+        refit = changes.keys() & {"learner", "encoder", "target", "seed"}
         self.loop = self._new_loop(self._new_trainers() if refit else self.loop.trainers)

@@ -99,7 +99,8 @@ class Explorer(Lines):
         pool, learner = self.session.pool, self.session.settings.learner
         if "group" in source:
             group = groups_of(pool, learner, source["of"])[source["group"]]
-            return Page(group.rows, f"{shortened(', '.join(group.words), 200)}: {counted(group.size, 'row')}.")
+            name = shortened(", ".join(group.words), 200) or f"Group {source['group'] + 1}"
+            return Page(group.rows, f"{name}: {counted(group.size, 'row')}.")
         if "like" in source:
             name = self.items.name(source["like"], pool.text(source["like"]))
             return Page(similar(pool, learner, source["like"], NEAREST), f"Rows like {name}")
@@ -107,9 +108,14 @@ class Explorer(Lines):
             return self._found(source["query"])
         return self._by_model(source.get("flagged") or source.get("missed"), "flagged" in source)
 
+    @property
+    def _compares_texts(self) -> bool:
+        pool, learner = self.session.pool, self.session.settings.learner
+        return isinstance(pool, TextPool) or (pool.pictures is not None and learner.space(pool).space.reads_texts)
+
     def _found(self, query: str) -> Page:
         pool = self.session.pool
-        if len(rows := search(pool, query)) or not isinstance(pool, TextPool):
+        if len(rows := search(pool, query)) or not self._compares_texts:
             return Page(rows, f"{counted(len(rows), 'row')} found." if len(rows) else "No row holds that.", query)
         alike = similar(pool, self.session.settings.learner, query, NEAREST)
         return Page(alike, "No row holds that. These are the most like it.", query)
@@ -120,7 +126,7 @@ class Explorer(Lines):
         if views.open_check(session):
             return Page(nothing, "The model makes no suggestions during a quality check.")
         models = session.models()
-        if name and not models.each[name] and isinstance(pool, TextPool):
+        if name and not models.each[name] and self._compares_texts:
             description = models.classes.descriptions[name]
             return Page(similar(pool, session.settings.learner, description, NEAREST), f"Rows like “{description}”")
         if not models:

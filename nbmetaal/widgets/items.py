@@ -21,6 +21,8 @@ from nbmetaal.session import Session
 from nbmetaal.widgets import papers
 
 LISTED = 5000  # characters of a text in a list
+SHOWN_PIXELS, LISTED_PIXELS = 900, 240  # of a picture's longer side
+TINY = 100  # pixels, under which an image is enlarged
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Items:
     def listed(self, row: int | None, text: str | None) -> Json:
         """For a line in a list."""
         item = self._displayed(row) if self.display and row is not None else {}
+        if not item and self.pool.pictures is not None and row is not None:
+            item = self._picture(row, LISTED_PIXELS)
         if isinstance(self.pool, PaperPool) and row is not None:
             text = papers.as_line(self.pool, row)
         return item if "image" in item else {"text": shortened(item.get("text", text), LISTED)}
@@ -63,7 +67,18 @@ class Items:
             rest -= source.rows
         return shortened(f"row {pool.table.index[row] if pool.columns else row}", 60)
 
+    def _picture(self, row: int, longest: int) -> Json:
+        try:
+            image = self.pool.pictures[row].image(longest)
+        except OSError as error:
+            return {"text": shortened(self.pool.text(row)), "problem": str(error)}
+        is_tiny = max(image.size) < TINY
+        image.save(file := io.BytesIO(), kind := "png" if is_tiny else "jpeg", quality=88)
+        return {"image": _data_address(f"image/{kind}", file.getvalue()), "pixels": is_tiny}
+
     def _plain(self, row: int) -> Json:
+        if self.pool.pictures is not None:
+            return self._picture(row, SHOWN_PIXELS)
         if isinstance(self.pool, PaperPool):
             return papers.card(self.pool, row)
         if isinstance(self.pool, TablePool):
@@ -92,7 +107,7 @@ def _rendered(shown: Any) -> Json:
     if isinstance(shown, str):
         return {"text": shortened(shown)}
     if isinstance(shown, np.ndarray) and shown.ndim in (2, 3):
-        return {"image": _data_address("image/png", _png(shown)), "pixels": max(shown.shape) < 100}
+        return {"image": _data_address("image/png", _png(shown)), "pixels": max(shown.shape) < TINY}
     formatter: Any = getattr(get_ipython(), "display_formatter", None) or DisplayFormatter()
     formats, _ = formatter.format(shown)
     if "image/svg+xml" in formats:

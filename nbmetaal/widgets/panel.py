@@ -15,6 +15,7 @@ import traitlets
 
 from nbmetaal.core.money import OverBudgetError
 from nbmetaal.core.tasks import StaleTaskError
+from nbmetaal.learners.advice import advice_on_features
 from nbmetaal.pool.columns import Columns, find_columns, listed
 from nbmetaal.report.wording import Json, explained
 from nbmetaal.session import Session
@@ -85,7 +86,9 @@ class Panel(anywidget.AnyWidget):
         self.afterwards: list[Callable[[], None]] = []  # called once the present command's view has been sent
         with session.lock:
             about = views.about(session) | self._options
-            super().__init__(about=about, view=self._next_view(), layout={"min_width": "0"})
+            advice = advice_on_features(session.pool, session.settings.learner)
+            view = self._next_view() | ({"notice": advice, "tone": "warn"} if advice else {})
+            super().__init__(about=about, view=view, layout={"min_width": "0"})
             self._unwatch = session.watch(self._on_change)
         self.on_msg(self._on_message)
         self._prepare_ahead()

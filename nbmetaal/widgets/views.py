@@ -40,14 +40,15 @@ def about(session: Session) -> Json:
         "multilabel": not classes.exclusive,
         "many": max(class_numbers(history).values()) > DIGITS,
         "finding": isinstance(settings.goal, FindAll),
+        "pictures": pool.pictures is not None,
         "papers": isinstance(pool, PaperPool),
         "by": shortened(session.seat.name),
         "file": session.path and shortened(session.path.name),
         "reading": shortened(plainly(session.reading)),
         "unit": unit_of(session),
         "rows": len(pool),
-        "words": bool(pool.columns) and len(classes.names) == 1,
-        "roomy": lengths[len(lengths) * 3 // 4] > (400 if "text" in pool.columns else 200),
+        "words": bool(pool.columns) and pool.pictures is None and len(classes.names) == 1,
+        "roomy": pool.pictures is not None or lengths[len(lengths) * 3 // 4] > (400 if "text" in pool.columns else 200),
     }
 
 

@@ -1,16 +1,13 @@
-"""The feature cache, and the sentence encoder that shares it."""
+"""The feature cache."""
 
 import os
-import sys
-import types
 
 import numpy as np
 import pytest
 
 import nbmetaal as nm
-from nbmetaal.features import cache, sentence_encoder, spaces
-from nbmetaal.learners import Default, SentenceEncoder
-from tests.support import FRAUD, TARGET, drive, oracle_for, tickets
+from nbmetaal.features import cache, spaces
+from tests.support import tickets
 
 TEXTS, TRUTH = tickets()
 LABELS = dict(enumerate(TRUTH[:30].tolist()))
@@ -83,46 +80,3 @@ def test_a_damaged_file_is_made_again(path, folder, damage):
 def test_a_folder_that_cannot_be_made_does_no_harm(path, folder):
     folder.parent.write_text("a file in the way")
     assert scores(path) == scores(None)
-
-
-@pytest.fixture
-def embedded(monkeypatch):
-    """Stands in for sentence-transformers, and lists the texts that it was given."""
-    seen = []
-
-    class SentenceTransformer:
-        def __init__(self, name):
-            if name != "tiny":
-                raise OSError("no such model")
-
-        def encode(self, texts, **options):
-            seen.extend(texts)
-            return np.array([[any(word in text for word in FRAUD), len(text) % 3 / 10] for text in texts])
-
-    module = types.SimpleNamespace(SentenceTransformer=SentenceTransformer)
-    monkeypatch.setitem(sys.modules, "sentence_transformers", module)
-    yield seen
-    sentence_encoder._load.cache_clear()
-    sentence_encoder._encode_one.cache_clear()
-
-
-def test_a_sentence_encoder_embeds_the_pool_once_and_is_never_loaded_from_a_file(path, embedded):
-    learner = Default(SentenceEncoder("tiny"))
-    with nm.Session(TEXTS, path, target=TARGET, learner=learner) as session:
-        session.add("a forged cheque", True)
-        drive(session, oracle_for(TRUTH), 30)
-        assert session.model().predict(["a thief", "late invoice"]).tolist() == [True, False]
-    nm.Session(TEXTS, path, learner=learner).close()
-    assert len(embedded) == len(set(embedded)) > len(TEXTS)
-    with pytest.raises(ValueError, match="Pass learner= again"):
-        nm.Session(TEXTS, path)
-    with pytest.raises(ValueError, match="SentenceEncoder"):
-        Default("tiny")
-
-
-def test_a_missing_model_or_extra_is_named(embedded, monkeypatch):
-    with pytest.raises(OSError, match="'huge' could not be loaded"):
-        nm.Session(TEXTS, None, learner=Default(SentenceEncoder("huge")))
-    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(ValueError, match="pip install sentence-transformers"):
-        nm.Session(TEXTS, None, learner=Default(SentenceEncoder("tiny")))

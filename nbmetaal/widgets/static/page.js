@@ -26,7 +26,7 @@ export function pageOfRows(panel, { visit, focusQuery }) {
 
   const status = h("p.reason", { role: "status", dir: "auto" });
   const hide = h("input", { type: "checkbox", checked: "", onchange: () => show(source) });
-  const list = h("ul.list", { "aria-label": "Rows" });
+  const list = h(panel.about.pictures ? "ul.list.gallery" : "ul.list", { "aria-label": "Rows" });
   const more = Object.assign(button("quiet", "Show more", "", () => load()), { hidden: true });
   const scroller = h("div.scroller.fill", { tabindex: -1, onscroll: look }, list, more);
   const all = button("plain", "Tick all", "", tickAll);
@@ -247,6 +247,9 @@ export function pageOfRows(panel, { visit, focusQuery }) {
     if (rows[place]) reveal(rows[place].node);
   }
 
+  /** How many rows stand side by side. */
+  const across = () => rows.filter((row) => row.node.offsetTop === rows[0].node.offsetTop).length || 1;
+
   function keys() {
     const row = chosen();
     const turn = (by) => () => scroller.scrollBy(0, by * 0.9 * scroller.clientHeight);
@@ -254,8 +257,9 @@ export function pageOfRows(panel, { visit, focusQuery }) {
     const toggle = (event) => ((row.tick.checked = !row.tick.checked), onTick(row, event));
     const { named, choices } = panel.about;
     return {
-      ArrowDown: () => step(1),
-      ArrowUp: () => step(-1),
+      ArrowDown: () => step(across()),
+      ArrowUp: () => step(-across()),
+      ...(row && panel.about.pictures && { ArrowRight: () => step(1), ArrowLeft: () => step(-1) }),
       PageDown: turn(1),
       PageUp: turn(-1),
       Backspace: focusQuery,

@@ -1,0 +1,160 @@
+"""A folder of documents or of pictures as a table."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from sklearn.linear_model import LogisticRegression
+
+import nbmetaal as nm
+from nbmetaal.cli.lab import starter
+from nbmetaal.cli.main import main
+from nbmetaal.pool.pictures import Picture
+from tests.support import TARGET, drive, oracle_for, pictures, tickets
+
+TEXTS, TRUTH = tickets(30)
+
+
+def documents(folder, texts=TEXTS):
+    folder.mkdir()
+    for row, text in enumerate(texts):
+        (folder / f"{row}.txt").write_text(f"Dear bank,\n\n{text}\n")
+    return folder
+
+
+def predicted(model, folder):
+    out = folder.parent / "out.csv"
+    assert not main(["predict", str(model), str(folder), str(out)])
+    return pd.read_csv(out)
+
+
+def test_each_document_is_a_row_with_its_name_as_id_and_keeps_its_answer_when_edited(tmp_path, path):
+    folder = documents(tmp_path / "letters")
+    with nm.Session(str(folder), path, target=TARGET) as session:
+        assert session.table()["file"].tolist() == [f"{row}.txt" for row in range(30)]
+        assert session.pool.text(3) == f"Dear bank,\n\n{TEXTS[3]}" and "letters: 30 files" in session.reading
+        session.amend(id="7.txt", answer=True)
+        assert session.ask().id.endswith(".txt")
+    (folder / "7.txt").write_text("Something else")
+    (folder / "0.txt").unlink()
+    with nm.Session(folder, path) as session:
+        assert session.labels()[["id", "row", "text"]].values.tolist() == [["7.txt", 6, "Something else"]]
+
+
+def test_a_list_of_documents_has_a_row_for_each_and_a_few_lists_of_lines_stay_lines(tmp_path):
+    files = sorted(documents(tmp_path / "letters").iterdir())
+    assert len(nm.prepare(files)) == len(nm.prepare(list(map(str, files)))) == 30
+    assert len(nm.prepare(files, separator="")) == 60 and len(nm.prepare(files[:2])) == 4
+    with pytest.raises(FileNotFoundError, match=r"gone\.md"):
+        nm.prepare([*files, tmp_path / "gone.md"])
+
+
+def test_documents_are_read_as_they_were_saved_and_the_rest_is_named(tmp_path):
+    words = "Grüße aus Köln, die Überweisung für März ist größer als früher."
+    files = {
+        "a.txt": words.encode("utf-8-sig"),
+        "b.TXT": words.encode("utf-16"),
+        "in/c.md": words.encode("cp1252"),
+        "in/17": b"one\r\ntwo",
+        "d.eml": b"Subject: =?utf-8?q?Gr=C3=BC=C3=9Fe?=\nContent-Type: text/html\n\n<style>p{}</style><p>a &amp; b",
+        "empty.txt": b"",
+        "scan.pdf": b"%PDF",
+        "program": b"\0\1",
+        ".ipynb_checkpoints/a.txt": b"hidden",
+        "._a.txt": b"\0\5",
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    session = nm.Session(tmp_path, None)
+    assert session.table()[["file", "folder", "text"]].values.tolist() == [
+        ["a.txt", "", words],
+        ["b.TXT", "", words],
+        ["d.eml", "", "Grüße\n\na & b"],
+        ["empty.txt", "", ""],
+        ["in/17", "in", "one\ntwo"],
+        ["in/c.md", "in", words],
+    ]
+    assert "'2 other files', 'program', 'scan.pdf'" in session.reading
+    assert session.pool.columns == {"text": ["text"]}
+
+
+def test_a_folder_without_rows_or_with_a_huge_document_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("text\nhello")
+    with pytest.raises(ValueError, match="pass a list of their files"):
+        nm.prepare(tmp_path)
+    (tmp_path / "book.txt").write_text("word " * 300_000)
+    with pytest.raises(ValueError, match=r"book\.txt: It is longer than the limit"):
+        nm.prepare(tmp_path)
+
+
+def test_any_model_of_text_scores_a_folder(tmp_path):
+    new, truth = tickets(20, seed=1)
+    folder = documents(tmp_path / "new", new)
+    session = nm.Session(pd.DataFrame({"body": TEXTS}), None, target=TARGET, labels=dict(enumerate(TRUTH.tolist())))
+    session.save_model(model := tmp_path / "my.model")
+    scored = predicted(model, folder)
+    assert scored["file"][4] == "4.txt" and scored["probability"][truth].min() > scored["probability"][~truth].max()
+    assert nm.load_model(model).predict_proba(folder)[:, 1] == pytest.approx(scored["probability"], abs=1e-3)
+    assert session.score(folder, truth)["recall"] == session.model().predict(str(folder))[truth].mean()
+
+
+@pytest.mark.parametrize("learner", [None, LogisticRegression()])
+def test_pictures_are_learned_by_their_colours_without_an_encoder(tmp_path, path, learner):
+    truth, new = pictures(tmp_path / "photos"), pictures(tmp_path / "new", seed=1)
+    with nm.Session(tmp_path / "photos", path, learner=learner) as session:
+        asked = drive(session, oracle_for(truth), 40)
+        assert {task.kind for task in asked} == {"label"} and asked[0].text == asked[0].id == f"{asked[0].row}.png"
+        assert (session.model().predict(tmp_path / "new") == new).mean() > 0.9
+        assert session.score(tmp_path / "new", new)["accuracy"] > 0.9
+        assert ('encoder="images"' in session.reading) == (learner is None)
+        session.report(tmp_path / "report.html")
+        session.export(tmp_path / "labelled.csv")
+    assert nm.prepare(tmp_path / "labelled.csv").columns == {"pictures": ["picture"]}
+
+
+def test_a_picture_keeps_its_answer_when_renamed_and_still_teaches_when_gone(tmp_path, path):
+    truth = pictures(folder := tmp_path / "photos")
+    nm.Session(folder, path, labels=dict(enumerate(truth[:40].tolist()))).close()
+    first, *others = np.flatnonzero(truth[:40])
+    (folder / f"{first}.png").rename(folder / "renamed.png")
+    shutil.copy(folder / "renamed.png", folder / "twin.png")
+    with nm.Session(folder, path) as session:
+        assert session.table().set_index("file")["label"][["renamed.png", "twin.png"]].tolist() == [True, True]
+    for name in ("renamed", "twin", *others):
+        (folder / f"{name}.png").unlink()
+    with pytest.warns(UserWarning, match="lacks"), nm.Session(folder, path) as session:
+        assert (session.fitted().scores[-20:] > 0.5).tolist() == truth[40:].tolist()
+
+
+def test_a_column_of_paths_is_read_as_pictures_from_beside_its_file(tmp_path):
+    truth = pictures(tmp_path / "photos")
+    (tmp_path / "photos" / "0.png").write_bytes(b"not a picture")
+    table = pd.DataFrame({"path": [f"photos/{row}.png" for row in range(len(truth))], "width": np.arange(60) % 7 + 0.5})
+    table.to_csv(data := tmp_path / "list.csv", index=False)
+    with pytest.warns(UserWarning, match=r"damaged: 1 picture, such as .*0\.png"):
+        session = nm.Session(data, None, labels=dict(list(enumerate(truth.tolist()))[1:]))
+    assert session.pool.columns == {"pictures": ["path"]} and not session.pool.askable[0]
+    session.save_model(model := tmp_path / "my.model")
+    for scored in (predicted(model, data), predicted(model, tmp_path / "photos")):
+        assert np.isnan(scored["probability"][0]) and ((scored["probability"] > 0.5) == truth)[1:].all()
+    assert "pictures=['path']," in starter(data, tmp_path).read_text()
+    with pytest.raises(ValueError, match="No picture of the column 'path' can be read"):
+        nm.prepare(table)
+    assert nm.prepare(table, text="path").pictures is None
+    assert nm.prepare(table.assign(text=tickets(60)[0])).pictures is None
+    with pytest.raises(ValueError, match="only the pictures' names"):
+        nm.Session(session.pool, None, assistant=nm.Assistant(nm.Chat("any", base_url="http://localhost:1/v1")))
+
+
+def test_a_picture_is_read_as_a_viewer_shows_it(tmp_path):
+    turned, exif = Image.new("RGB", (40, 20), "red"), Image.Exif()
+    exif[274] = 6
+    turned.save(tmp_path / "phone.jpg", exif=exif)
+    Image.new("RGBA", (9, 9), (0, 0, 0, 0)).save(tmp_path / "clear.png")
+    Image.fromarray(np.array([[300, 9000], [300, 60000]], np.uint16)).save(tmp_path / "scan.tif")
+    phone, clear, scan = (Picture.of(tmp_path / name).image() for name in ("phone.jpg", "clear.png", "scan.tif"))
+    assert phone.size == (20, 40) and clear.getpixel((4, 4)) == (255, 255, 255)
+    assert np.asarray(scan)[..., 0].tolist() == [[0, 37], [0, 255]]
