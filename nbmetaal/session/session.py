@@ -122,7 +122,7 @@ class Session:
     assistant
         An `nm.Assistant` that answers beside you. A session file never starts one by itself.
     allow_change
-        Which of "target", "text", "features", "pictures", "table", "embeddings" and "encoder" may differ from the file's.
+        Which of "target", "text", "features", "pictures", "table", "embeddings" and "encoder" may change.
 
     Examples
     --------
