@@ -9,6 +9,7 @@ import nbmetaal
 SLOW = (
     "tests/assistant/test_real_model",
     "tests/assistant/test_services",
+    "tests/encoders/",
     *(f"tests/experiments/test_{name}" for name in ("protocol", "runner", "tables")),
     *(f"tests/goals/test_{name}" for name in ("careless", "evidence", "find_all", "quality")),
     *(f"tests/learners/test_{name}" for name in ("blocks", "classifier", "default", "estimator")),
