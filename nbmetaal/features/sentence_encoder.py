@@ -22,7 +22,7 @@ from nbmetaal.pool.pictures import Picture
 
 CHOSEN = {
     "english": "sentence-transformers/all-MiniLM-L6-v2",
-    "multilingual": "ibm-granite/granite-embedding-97m-multilingual-r2",
+    "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "images": "google/siglip2-base-patch16-224",
 }
 # For models that were trained with a prefix, and whose files do not name it.
