@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+import logging
 import os
 import threading
 from collections.abc import Iterator, Sequence
@@ -133,7 +134,8 @@ def _spans(model: Any, text: str) -> list[tuple[int, int]]:
     return model.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)["offset_mapping"]
 
 
-def _run(model: Any, inputs: list[Any], batch_size: int = 8, **options: Any) -> Floats:
+def _run(model: Any, inputs: list[Any], batch_size: int = 1, **options: Any) -> Floats:
+    """A batch of pictures is no quicker, and changes the last bits of their vectors."""
     vectors = model.encode(inputs, batch_size=batch_size, normalize_embeddings=True, show_progress_bar=False, **options)
     return vectors.astype(np.float16)
 
@@ -148,4 +150,10 @@ def _load(model: str, revision: str | None) -> Any:
     """In single precision, since half is slow on most processors. A folder's revision only keys the cache."""
     from sentence_transformers import SentenceTransformer
 
+    # SigLIP's files draw two warnings about tokens that an encoder never uses.
+    logging.getLogger("transformers.configuration_utils").addFilter(_is_of_use)
     return SentenceTransformer(model, revision=revision, model_kwargs={"dtype": "float32"})
+
+
+def _is_of_use(record: logging.LogRecord) -> bool:
+    return "os_token_id must be" not in record.getMessage()
