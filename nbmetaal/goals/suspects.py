@@ -69,7 +69,7 @@ class Suspects:
 
     def reason(self, place: int) -> str:
         chances = self._beliefs[0][place]
-        flags = (chances == chances.max(axis=1, keepdims=True))[:, :-1].ravel()
+        flags = (np.arange(chances.shape[1] - 1) == chances.argmax(axis=1)[:, None]).ravel()
         old, new = self._spoken(self._old[place]), self._spoken(flags)
         return f"The old label is {old}, and the model {'doubts it' if new == old else f'suggests {new}'}."
 

@@ -3,7 +3,7 @@
     python -m tests.benchmarks.decisions promises|labels|corrections|classes [RUNS [FIRST_SEED]]
 
 promises     A least precision or recall is chosen from 300 answers and 400 checks, and judged on new data.
-labels       Of 5,000 labels 8% are wrong, and CleanLabels has 500 read again.
+labels       Of 5,000 labels 8% are wrong, and CleanLabels has 500 read again. Every third seed adds 30 classes.
 corrections  FindAll is given false yeses early on, which are corrected later, and runs until it advises a stop.
 classes      The seconds that a check's last answer and a report take with 20 and 200 classes.
 """
@@ -15,8 +15,14 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_union
 
 import nbmetaal as nm
+from nbmetaal.experiments import load_nads
+from nbmetaal.experiments.natural import load_clinc
 from nbmetaal.report.sections import report
 from tests.benchmarks.careless import DATA, halves
 
@@ -67,17 +73,45 @@ def promises(seed):
         }
 
 
-def labels(seed):
-    rng = np.random.default_rng(seed)
-    intents = pd.read_csv(DATA / "banking77-train.csv").drop_duplicates("text")
-    names = rng.permutation(intents["category"].value_counts().index[:38])[:30].tolist()
-    chosen = intents[intents["category"].isin(names)].sample(frac=1, random_state=seed)[:5000]
-    tweets = pd.read_csv(DATA / "airline-tweets.csv").drop_duplicates("text").sample(5000, random_state=seed)
-    cases = {
-        "2 classes of intents": (chosen["text"], chosen["category"].isin(names[:10]), [False, True]),
-        "2 classes of tweets": (tweets["text"], tweets["airline_sentiment"] == "negative", [False, True]),
-        "30 classes of intents": (chosen["text"], chosen["category"], names),
+@cache
+def labelled_sets():
+    """Each as its texts and their classes."""
+    german = (DATA / "germeval2018.training.txt").read_text(encoding="utf-8").strip().split("\n")
+    tables = {
+        "banking": pd.read_csv(DATA / "banking77-train.csv")[["text", "category"]],
+        "clinc": load_clinc(),
+        "headlines": load_nads()[["title", "topic"]],
+        "tweets": pd.read_csv(DATA / "airline-tweets.csv")[["text", "airline_sentiment"]],
+        "german": pd.DataFrame(line.split("\t")[:2] for line in german),
     }
+    return {name: each.set_axis(["text", "kind"], axis=1).drop_duplicates("text") for name, each in tables.items()}
+
+
+def by_script(texts, old, truth, count):
+    """The rows that a cross-validated TF-IDF logistic regression doubts most: taught the old labels, and the true."""
+    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2)
+    letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, min_df=3)
+    features = make_union(words, letters).fit_transform(texts)
+    for taught, strength in [(old, 1), (truth, 10)]:
+        learner = LogisticRegression(C=strength, solver="liblinear", dual=True, random_state=0)
+        odds = cross_val_predict(learner, features, taught, cv=10, method="decision_function")
+        yield np.argsort(np.where(old, odds, -odds))[:count]
+
+
+def labels(seed):
+    rng, sets, both = np.random.default_rng(seed), labelled_sets(), [False, True]
+    names = rng.permutation(sets["banking"]["kind"].value_counts().index[:38])[:30].tolist()
+    banking = sets["banking"][sets["banking"]["kind"].isin(names)].sample(frac=1, random_state=seed)[:5000]
+    clinc, headlines, tweets, german = (each.sample(5000, random_state=seed) for each in [*sets.values()][1:])
+    half = rng.permutation(sorted(set(clinc["kind"])))[:75]
+    cases = {
+        "10 of 30 banking intents": (banking["text"], banking["kind"].isin(names[:10]), both),
+        "75 of 150 CLINC intents": (clinc["text"], clinc["kind"].isin(half), both),
+        "entertainment headlines": (headlines["text"], headlines["kind"] == "entertainment", both),
+        "health headlines": (headlines["text"], headlines["kind"] == "health", both),
+        "negative tweets": (tweets["text"], tweets["kind"] == "negative", both),
+        "offensive German tweets": (german["text"], german["kind"] == "OFFENSE", both),
+    } | ({"30 banking intents": (banking["text"], banking["kind"], names)} if seed % 3 == 0 else {})
     for case, (texts, truth, classes) in cases.items():
         truth, old = truth.tolist(), truth.tolist()
         wrong = rng.choice(len(old), round(0.08 * len(old)), replace=False).tolist()
@@ -89,7 +123,12 @@ def labels(seed):
         session.run(lambda task: asked.add(task.row) or truth[task.row], tasks=round(1.25 * len(wrong)), progress=False)  # noqa: B023
         left = len(set(wrong) - asked)
         counts = {"wrong": len(wrong), "guessed": guess, "left": left, "guessed left": session.stop_signal().left}
-        yield {"by": case, "mended": 1 - left / len(wrong), **counts, "seconds": time.process_time() - start}
+        line = {"by": case, "mended": 1 - left / len(wrong), **counts, "seconds": time.process_time() - start}
+        if classes is both:
+            doubted = by_script(texts, old, truth, round(1.25 * len(wrong)))
+            line["script"], line["script taught the truth"] = (np.isin(wrong, rows).mean() for rows in doubted)
+            line["positives"] = np.mean(truth)
+        yield line
 
 
 def corrections(seed):
