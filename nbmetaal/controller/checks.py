@@ -21,8 +21,9 @@ from nbmetaal.journal.events import Framed, Handed, Measured, Sampled
 from nbmetaal.learners import LearnerError
 from nbmetaal.pool.items import frame_of
 
-# One slip among the unflagged rows stands for hundreds, so so many of a check's questions are second readings.
-REREAD_EVERY, LEAST_FOR_REREADS = 10, 30
+# One slip among the unflagged rows stands for hundreds, so a check ends with second readings. They are one
+# question in twenty, which is room for the slips that weigh most. A short check has up to ten, or one in ten.
+REREAD_EVERY, FEW_REREADS, LEAST_FOR_REREADS = 20, 10, 30
 DECOY_EVERY = 4  # of those, at least one in so many is of a row picked at random
 
 
@@ -47,13 +48,17 @@ def begin(loop: Loop, count: int) -> None:
     # With the name, since members on files of their own would otherwise draw the same rows.
     rng = state.rng(f"audit {len(history.audits)} {seat.name or ''}".strip())
     count = int(min(count, affordable))
-    rereads = count // REREAD_EVERY if count >= LEAST_FOR_REREADS and not loop.goal.even_checks else 0
+    rereads = 0 if loop.goal.even_checks else _rereads_among(count)
     plan = quality.plan_check(count - rereads, rng, loop.goal.even_checks)
     numbers: dict[str, Any] = plan.numbers | {REREADS: rereads}
     chances, frame = numbers.pop("chances"), frame_of(loop.pool)
     planned = loop.planned("audit", replace(plan, numbers=numbers), state.view.name, seat, state.summary())
     unlisted = [] if frame.name in history.frames else [Framed(frame)]
     loop.journal.append(*unlisted, Sampled(planned, chances, frame.name, Frame.of(loop.pool.keys[quality.settled])))
+
+
+def _rereads_among(count: int) -> int:
+    return max(count // REREAD_EVERY, min(2 * count // REREAD_EVERY, FEW_REREADS)) if count >= LEAST_FOR_REREADS else 0
 
 
 def end(loop: Loop) -> int:

@@ -23,7 +23,8 @@ FOLDS, DOUBT_FOLDS = 10, 4
 # one that teaches much the same, which makes up for a share of the row's pull. A poor model might never have come to
 # the row's neighbours, and would lose more than that pull. These are the least and the greatest share, by the model's
 # expected F1, as measured on headlines, intents and complaints.
-F1S, MADE_UP = (0.2, 0.6, 0.85), ((-0.17, -0.01, 0.09), (-0.07, 0.09, 0.38))
+F1S, MADE_UP = (0.2, 0.65, 0.85), ((-0.15, -0.03, -0.03), (-0.03, 0.1, 0.5))
+COMBED = 1 / 3  # both shares shrink where the policy has asked less than this part of the table's positives
 
 _ODDS: WeakKeyDictionary[Model, Odds] = WeakKeyDictionary()
 
@@ -37,18 +38,19 @@ def odds_of(trainer: Trainer, training: Training) -> Odds | None:
         chosen = [example for example in training.inside if example.round is not None]
         if held_out := model.held_out():
             advised = [answer for answer in training.advice if answer.row is not None]
-            _ODDS[model] = _by_posterior(own, held_out, _rows(chosen + advised), pool.copies)
+            _ODDS[model] = _by_posterior(own, held_out, chosen + advised, pool.copies)
         else:
             _ODDS[model] = _by_refits(trainer, training, model, _rows(chosen), own)
     return _ODDS[model]
 
 
-def _by_posterior(own: Floats, held_out: dict[int, float], chosen: Ints, copies: Ints) -> Odds:
+def _by_posterior(own: Floats, held_out: dict[int, float], chosen: list[Example], copies: Ints) -> Odds:
     rows, odds, pulls = np.array(list(held_out), dtype=int), own.copy(), np.zeros_like(own)
     odds[rows] = np.where(copies[rows] > 1, own[rows], list(held_out.values()))  # a repeated row recurs in new data
-    pulls[chosen] = (own - odds)[chosen]
-    f1 = choose_cut(odds, copies).f1
-    return Odds(*(odds + float(np.interp(f1, F1S, shares)) * pulls for shares in MADE_UP))
+    cut, asked = choose_cut(odds, copies), _rows(chosen)
+    found = len({example.row for example in chosen if example.label}) / (cut.prevalence * copies.sum())
+    pulls[asked] = (own - odds)[asked] * min(found / COMBED, 1)
+    return Odds(*(odds + float(np.interp(cut.f1, F1S, shares)) * pulls for shares in MADE_UP))
 
 
 def _by_refits(trainer: Trainer, training: Training, model: Model, chosen: Ints, own: Floats) -> Odds:

@@ -37,7 +37,7 @@ def test_a_check_reads_a_contradicted_answer_again_within_its_size_and_without_s
     session.audit(200)
     asked, before = drive(session, person, 200), 60 * 0.03
     times = Counter(task.row for task in asked)
-    assert times[next(iter(slipped))] == 2 and Counter(times.values()) == {1: 160, 2: 20}
+    assert times[next(iter(slipped))] == 2 and Counter(times.values()) == {1: 180, 2: 10}
     assert len({(task.source, task.reason) for task in asked}) == 1
     assert session.spent == pytest.approx(before + 200 * 0.03) and session.ask().source != "Audit"
     assert session.estimate().slips > 0 and session.estimate().table.recall.value > 0.95

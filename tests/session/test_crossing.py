@@ -427,7 +427,7 @@ WEIGHTS |= {"claims_hold": 2}
 @pytest.mark.parametrize("seed", range(WALKS))
 def test_no_answer_is_lost_merges_agree_limits_hold_and_claims_are_earned(seed, tmp_path, monkeypatch):
     monkeypatch.setattr("nbmetaal.controller.checks.LEAST_FOR_REREADS", 4)  # so that these small checks have some
-    monkeypatch.setattr("nbmetaal.controller.checks.REREAD_EVERY", 3)
+    monkeypatch.setattr("nbmetaal.controller.checks.REREAD_EVERY", 6)
     warnings.filterwarnings("ignore", "This table lacks|The merged files|Some of the sheet|The assistant")
     world = World(seed, tmp_path)
     try:
