@@ -28,6 +28,7 @@ from nbmetaal.learners.reasons import Reasons
 from nbmetaal.pool import Pool
 
 LOWEST_BOUNDARY = 0.25  # under a lower threshold nearly every answer would be a no, which teaches little
+COMPARED = 300  # rows, among which the most telling are chosen at once
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,12 @@ class Default(Learner, stored_as="learners.Default"):
         return replace(self, encoder=None)
 
 
+def first_questions(encoded: Encoded, description: str, rows: Ints, count: int) -> Ints:
+    """The most telling of these rows before any answer."""
+    fit, features = Fit(Lesson.of(Training([]), encoded), prior_of(encoded, description), rules=False), encoded.rows[rows]
+    return rows[np.sort(most_telling(fit.covariance(features), sigmoid(fit.head.margins(features)), count))]
+
+
 class DefaultModel(Model):
     """A posterior on the pool's features, and the cut that suits the pool."""
 
@@ -173,7 +180,12 @@ class DefaultModel(Model):
         return max(self.cut.threshold, LOWEST_BOUNDARY)
 
     def most_telling(self, rows: Ints, count: int) -> Ints:
-        return rows[most_telling(*self.fit.doubt(self.rows[rows]), self.scores[rows], count)]
+        """Many rows are dealt into groups, since the choice is quadratic in their number."""
+        groups, chosen = -(-len(rows) // COMPARED), [rows[:0]]
+        for place in range(groups):
+            group, share = rows[place::groups], len(range(place, count, groups))
+            chosen.append(group[most_telling(self.fit.covariance(self.rows[group]), self.scores[group], share)])
+        return np.concatenate(chosen)
 
     def held_out(self) -> dict[int, float]:
         """A row loses the pull of its person's answer, and that of an assistant's."""

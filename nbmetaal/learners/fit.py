@@ -133,9 +133,9 @@ class Fit:
         chances = self.mistakes.chances(self.held_out(), rates)
         return np.where(self._lesson.answers.labels, 1 - chances, chances)
 
-    def doubt(self, rows: Features) -> tuple[Floats, Floats]:
-        """See `Posterior.doubt`."""
-        return self.posterior.doubt(self._with_leads(rows))
+    def covariance(self, rows: Features) -> Floats:
+        """Of these rows' log-odds."""
+        return self.posterior.covariance(self._with_leads(rows))
 
 
 def _with_block(sample: Sample, name: str, block: Floats) -> Sample:

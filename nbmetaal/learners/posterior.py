@@ -53,6 +53,12 @@ class _Block:
         self.columns = self.rows.transpose()
         self.squares = squared_lengths(block)
 
+    def of_weights(self, scale: float, curvatures: Floats) -> Floats:
+        """Each weight's variance, if they were independent of each other."""
+        precisions = np.full(self.width, 1 / scale, dtype=np.float32)
+        precisions[self.used] += self.columns.power(2) @ curvatures
+        return 1 / precisions
+
     def variances(self, scale: float, curvatures: Floats) -> Floats:
         """What it adds to each row's variance given the other rows, if its weights were independent of each other."""
         rows = self.rows.left if isinstance(self.rows, Product) else self.rows
@@ -215,12 +221,20 @@ class Posterior:
             weights[name][block.used] = narrow
         return weights
 
-    def doubt(self, rows: Features) -> tuple[Floats, Floats]:
-        """The covariance of these rows' log-odds, as Z Zᵀ plus a diagonal for what each row's sparse blocks add."""
+    def covariance(self, rows: Features) -> Floats:
+        """Of these rows' log-odds. The weights of a sparse block are taken to be independent of each other.
+
+        A product would be slow to multiply out, and mostly repeats another block, so the others stand in for it.
+        """
         spans = ((block, self._spans[name]) for name, block in rows.blocks.items() if name in self._spans)
-        shared = sum(block @ self._whitening[:, span].T for block, span in spans)
-        own = sum(self.scales[name] * squared_lengths(rows.blocks[name]) for name in self._sparse)
-        return np.asarray(shared), own + np.zeros(len(rows), dtype=np.float32)
+        shared = np.asarray(sum(block @ self._whitening[:, span].T for block, span in spans))
+        covariance = shared @ shared.T
+        plain = {name: block for name, block in self._sparse.items() if not isinstance(block.rows, Product)}
+        for name, block in plain.items():
+            share = self.scales[name] / sum(self.scales[each] for each in plain)
+            variances = block.of_weights(share * sum(self.scales[each] for each in self._sparse), self._root**2)
+            covariance += (rows.blocks[name].multiply(variances).tocsr() @ rows.blocks[name].T).toarray()
+        return covariance
 
     def held_out(self, exact: bool = False) -> tuple[Floats, Floats]:
         """The mean and the variance of each answered row's log-odds, had its answer not been given."""

@@ -33,9 +33,9 @@ FIRMNESS = 3  # of those scales: a few telling answers move them
 ENGLISH = 0.7  # the share of an English text's words that the built-in vectors know, at least
 SHORT = 30  # distinct words; the mean vector of a longer text blurs what each passage says
 
-LEVEL, LEVEL_VARIANCE = -3.0, 6.0  # of a row that nothing is known of: from one in two to one in a thousand
+LEVEL, LEVEL_VARIANCE = -2.5, 6.0  # of a row that nothing is known of: from one in two to one in a thousand
 # What a standard deviation of likeness to the description adds, with its variance: in meaning, and word for word.
-BY_MEANING, BY_WORDING, BY_LONG_WORDING = (1.15, 0.1), (0.15, 0.02), (0.9, 0.2)
+BY_MEANING, BY_WORDING, BY_LONG_WORDING = (1.05, 0.1), (0.3, 0.03), (0.9, 0.2)
 LOWERING = 2.3  # of the level for each unit of that, so that the best matches are at about even odds
 LEAST_SPREAD = 0.01  # of a likeness, so that a description which matches next to nothing is not blown up
 

@@ -7,28 +7,25 @@ import numpy as np
 from nbmetaal.core.arrays import Floats, Ints
 
 
-def most_telling(shared: Floats, own: Floats, chances: Floats, count: int) -> Ints:
+def most_telling(covariance: Floats, chances: Floats, count: int) -> Ints:
     """One at a time, the row whose answer takes most variance from all these rows, each as far as it is undecided.
 
-    The covariance of their log-odds is `shared @ shared.T` plus the diagonal `own`. It is never multiplied out.
-
-    >>> twins_and_another = np.array([[3.0, 0], [3, 0], [0, 2.5]])
-    >>> most_telling(twins_and_another, np.zeros(3), np.full(3, 0.5), 2).tolist()
+    >>> twins_and_another = np.array([[9.0, 9, 0], [9, 9, 0], [0, 0, 6]])
+    >>> most_telling(twins_and_another, np.full(3, 0.5), 2).tolist()
     [0, 2]
     """
-    undecided = np.maximum(chances * (1 - chances), 1e-6).astype(shared.dtype)
-    worth = (shared.T * undecided) @ shared
-    taken_from_all, variances = np.einsum("ij,ij->i", shared @ worth, shared), np.einsum("ij,ij->i", shared, shared)
-    left = np.eye(shared.shape[1], dtype=shared.dtype)  # of the variance, in each shared direction
+    undecided = np.maximum(chances * (1 - chances), 1e-6).astype(covariance.dtype)
+    taken_from_all, variances = undecided @ covariance**2, covariance.diagonal().copy()
+    # What the answers so far would leave of the covariance is `covariance - learned.T @ learned`.
+    learned = np.zeros((min(count, len(chances)), len(chances)), dtype=covariance.dtype)
     chosen: list[int] = []
-    for _ in range(min(count, len(shared))):
-        noisy = variances + own + 1 / undecided
-        gains = (taken_from_all + undecided * own * (own + 2 * variances)) / noisy
+    for place in range(len(learned)):
+        gains = taken_from_all / (noisy := variances + 1 / undecided)
         gains[chosen] = -np.inf
         chosen.append(best := int(gains.argmax()))
-        learned = left @ shared[best] / np.sqrt(noisy[best])
-        moved, weighed = shared @ learned, worth @ learned
-        taken_from_all += moved * (moved * (learned @ weighed) - 2 * (shared @ (left @ weighed)))
+        earlier = learned[:place]
+        learned[place] = moved = (covariance[best] - earlier[:, best] @ earlier) / np.sqrt(noisy[best])
+        weighed = undecided * moved
+        taken_from_all += moved * (moved * (moved @ weighed) - 2 * (covariance @ weighed - earlier @ weighed @ earlier))
         variances -= moved**2
-        left -= np.outer(learned, learned)
     return np.array(chosen, dtype=int)

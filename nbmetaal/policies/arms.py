@@ -16,6 +16,7 @@ from nbmetaal.core.stored import name_of
 from nbmetaal.features.phrases import STEM
 from nbmetaal.features.vocabulary import words
 from nbmetaal.learners import Trainer
+from nbmetaal.learners.default import first_questions
 from nbmetaal.primitives import LabelActive, Primitive
 from nbmetaal.state import State
 
@@ -46,6 +47,9 @@ class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
     def choose(self, state: State, count: int) -> Ints:
         matches = _matches(state.trainer, state.view.former)
         matches = matches[state.open[matches]]
+        trainer = state.trainer
+        if len(matches) and not (state.examples or state.view.former) and trainer.leads is None:
+            return first_questions(trainer.learner.space(trainer.pool), trainer.target, matches[:CANDIDATES], count)
         luck = state.rng("search").gumbel(size=len(matches)) - ZIPF * np.log1p(np.arange(len(matches)))
         return matches[np.sort(np.argsort(-luck)[:count])]
 
