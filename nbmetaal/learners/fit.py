@@ -23,7 +23,7 @@ from nbmetaal.learners.mistakes import Mistakes, Readings
 from nbmetaal.learners.posterior import Posterior, Scale
 from nbmetaal.learners.prior import Prior
 
-CONTROLS_PER_CASE = 10  # the unanswered rows' weight for each written positive; more adds little to such a sample
+CONTROLS_PER_CASE = 30  # the controls' weight for each written positive; more adds little to such a sample
 WRITTEN_VARIANCE = 100.0  # of such a sample's intercept: it is free
 ASSISTANT_SCALE = 20.0  # of an assistant's error: so large that a few corrections undo a whole kind of it
 # The mean probability lies nearer one half than that at the mode does, by a factor in the log-odds that each row's
@@ -61,7 +61,7 @@ class Fit:
         for place, advice in enumerate(lesson.advice):
             parts.append((_with_block(advice, name := f"assistant {place}", _own_error(advice.rows)), 1.0))
             scales[name] = Scale(ASSISTANT_SCALE)
-        if (written := lesson.written) and (others := lesson.unanswered):
+        if (written := lesson.written) and (others := lesson.controls):
             # A written example has no cells, so the rows that it is told from show none.
             others = others._replace(rows=others.rows.only(written.rows.blocks))
             for sample, weight in [(written, 1.0), (others, CONTROLS_PER_CASE * len(written.keys) / len(others.keys))]:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nbmetaal.core.arrays import Bools, Floats, Ints, unpacked
 from nbmetaal.core.votes import Example
@@ -16,7 +17,8 @@ from nbmetaal.features.spaces import Encoded
 from nbmetaal.learners.base import Training
 from nbmetaal.learners.mistakes import Readings, words_of
 
-UNANSWERED = 300  # rows of the pool that written positives are told from, and that show a forest the rest of the table
+UNANSWERED = 300  # rows that show a forest the rest of the table
+CONTROLS = 600  # rows of the pool that written positives are told from; no class is very rare among half as many
 REMEMBERED = 64  # lists of written texts, which come back at every fit
 
 
@@ -38,7 +40,8 @@ class Lesson:
     advice: list[Sample] = field(default_factory=list)  # each assistant's
     written: Sample | None = None  # positives
     near_misses: Sample | None = None  # and the positives that they were edited from
-    unanswered: Sample | None = None  # rows of the pool, taken for negatives
+    controls: Sample | None = None  # rows of the pool that are not known to be positives, taken for negatives
+    unanswered: Sample | None = None  # rows of a table
 
     @classmethod
     def of(cls, training: Training, encoded: Encoded) -> Lesson:
@@ -51,8 +54,10 @@ class Lesson:
         for answer in sorted(training.advice, key=lambda each: each.row is None):
             if not answer.written:
                 advice.setdefault(answer.by, []).append(answer)
-        # No class is very rare in a tiny table, and too many of its rows may be positives to tell written ones from.
-        is_needed = (written and len(encoded.typical_rows) >= UNANSWERED) or encoded.pool.cells is not None
+        # Too many of a tiny table's rows may be positives to tell written ones from.
+        has_controls = written and 2 * len(encoded.typical_rows) >= CONTROLS
+        is_table = encoded.pool.cells is not None
+        found = [each.row for each in training.inside if each.label]
         copies = encoded.pool.copies[training.answered]
         return cls(
             answers=_sample(answers, encoded),
@@ -63,7 +68,8 @@ class Lesson:
             advice=[_sample(own, encoded) for own in advice.values()],
             written=Sample(_of_texts(written, encoded), *_labels_and_keys(written)) if written else None,
             near_misses=_beside_originals(edits, encoded) if edits else None,
-            unanswered=_unanswered(training, encoded) if is_needed else None,
+            controls=_drawn(encoded, CONTROLS, found, training.unseen) if has_controls else None,
+            unanswered=_drawn(encoded, UNANSWERED, training.answered, training.unseen) if is_table else None,
         )
 
 
@@ -96,7 +102,7 @@ def _labels_and_keys(examples: list[Example]) -> tuple[Bools, Ints]:
     return np.array([each.label for each in examples], dtype=bool), np.array(keys, dtype=np.uint64)
 
 
-def _unanswered(training: Training, encoded: Encoded) -> Sample | None:
+def _drawn(encoded: Encoded, count: int, *left_out: ArrayLike) -> Sample | None:
     rows = encoded.typical_rows
-    rows = rows[~np.isin(rows, np.concatenate([training.answered, training.unseen]))][:UNANSWERED]
+    rows = rows[~np.isin(rows, np.concatenate(left_out))][:count]
     return Sample(encoded.rows[rows], np.zeros(len(rows), dtype=bool), encoded.pool.keys[rows]) if len(rows) else None

@@ -35,7 +35,7 @@ SHORT = 30  # distinct words; the mean vector of a longer text blurs what each p
 
 LEVEL, LEVEL_VARIANCE = -2.5, 6.0  # of a row that nothing is known of: from one in two to one in a thousand
 # What a standard deviation of likeness to the description adds, with its variance: in meaning, and word for word.
-BY_MEANING, BY_WORDING, BY_LONG_WORDING = (1.05, 0.1), (0.3, 0.03), (0.9, 0.2)
+BY_MEANING, BY_WORDING, BY_LONG_WORDING = (1.05, 0.1), (0.3, 0.03), (1.3, 0.3)
 LOWERING = 2.3  # of the level for each unit of that, so that the best matches are at about even odds
 LEAST_SPREAD = 0.01  # of a likeness, so that a description which matches next to nothing is not blown up
 
@@ -69,7 +69,7 @@ class Prior:
             heard = 1 if space.sentences else familiar * brevity
             meaning, wording = (
                 np.multiply(BY_MEANING, heard),
-                np.average([BY_WORDING, BY_LONG_WORDING], 0, [brevity, 1 - brevity]),
+                np.average([BY_WORDING, BY_LONG_WORDING], 0, [1 - (length := (1 - brevity) ** 3), length]),
             )
             for names, belief in [(("meaning", "vectors"), meaning), (("words", "letters"), wording)]:
                 if (blocks := wanted.only(names)).blocks:

@@ -193,7 +193,7 @@ class Auto(Policy, stored_as="policies.Auto"):
         promise = arm.promise if pulls < PROMISED_ROUNDS else None
         # Until a positive turns up, the model has only the description to go by, which may mislead.
         labels = state.training.labels
-        is_blind = len(labels) >= FRUITLESS and not (arm.follows_model or arm.promise or labels.any())
+        is_blind = len(labels) >= FRUITLESS and not (arm.promise or labels.any())
         if state.model is None or is_blind:
             return promise or CHANCE
         if promise and (state.view.former or state.trainer.leads is not None):  # these know what the model does not
