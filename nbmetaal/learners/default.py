@@ -126,7 +126,10 @@ class Default(Learner, stored_as="learners.Default"):
 
 def first_questions(encoded: Encoded, description: str, rows: Ints, count: int) -> Ints:
     """The most telling of these rows before any answer."""
-    fit, features = Fit(Lesson.of(Training([]), encoded), prior_of(encoded, description), rules=False), encoded.rows[rows]
+    fit, features = (
+        Fit(Lesson.of(Training([]), encoded), prior_of(encoded, description), rules=False),
+        encoded.rows[rows],
+    )
     return rows[np.sort(most_telling(fit.covariance(features), sigmoid(fit.head.margins(features)), count))]
 
 

@@ -28,6 +28,7 @@ CAREFUL = 0.008, 0.08  # up to these rates a surprising answer is likelier to be
 CAREFUL_KNOWN = 0.03  # for the false yeses of known labels, which nobody can be asked to confirm
 # Asked again, some people judge afresh, and others mostly repeat what they said, right or wrong.
 REPEATING = {0.0: 0.5, 0.9: 0.5}
+DOUBT = 0.03  # the chance of carelessness, or of care, that is still worth a question
 TRIFLE = 0.1  # in log-odds
 PASSES = 6  # over a team, since each one's rates bear on what the others' votes mean
 
@@ -131,6 +132,11 @@ class Mistakes:
         false_yeses, misses = self.typical_rates
         most = [CAREFUL_KNOWN if labeller == KNOWN else CAREFUL[0] for labeller in self.readings.labellers]
         return (false_yeses > most) | (misses > CAREFUL[1])
+
+    def is_in_doubt(self, labeller: Hashable) -> bool:
+        """Whether their votes leave it open if they make up positives."""
+        own = self.belief[[each == labeller for each in self.readings.labellers]]
+        return bool(DOUBT < own[:, _FALSE_YES > CAREFUL[0]].sum() < 1 - DOUBT)
 
     def chances(self, odds: Floats, rates: tuple[Floats, Floats]) -> Floats:
         """That each item is a positive, given these log-odds and its votes."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
@@ -13,19 +14,16 @@ import numpy as np
 from nbmetaal.core.arrays import Floats, Ints
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.stored import name_of
-from nbmetaal.features.phrases import STEM
-from nbmetaal.features.vocabulary import words
-from nbmetaal.learners import Trainer
-from nbmetaal.learners.default import first_questions
+from nbmetaal.learners import Model, Trainer
+from nbmetaal.learners.default import Default, first_questions
 from nbmetaal.primitives import LabelActive, Primitive
 from nbmetaal.state import State
 
 MATCHES = 20_000  # the best matches of a description that are kept; nobody reads further
 ZIPF = 1.2  # a match is drawn by its rank to minus this power, since the very best tend to repeat each other
-TELLING, SENTENCE = 4, 3  # the letters of a word that tells, and how many such words say more than their topic
-LITERAL = 1000  # the best matches that are searched for the description's own words
 CANDIDATES, CANDIDATES_A_ROW = 300, 2  # the rows nearest the boundary, among which the most telling are chosen
-CONTROL_EVERY, CONTROLS_FROM = 20, 40  # answers; the first ones teach too much to spare any
+CONTROLS_FROM = 80  # answers; the first ones teach too much to spare any
+CONTROL_EVERY, CONTROL_EVERY_IN_DOUBT = 30, 6  # answers
 
 _MATCHES: WeakKeyDictionary[Trainer, Ints] = WeakKeyDictionary()
 
@@ -33,6 +31,8 @@ _MATCHES: WeakKeyDictionary[Trainer, Ints] = WeakKeyDictionary()
 @dataclass(frozen=True)
 class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
     """Label rows that resemble the target's description: mostly the best matches, and a few from further down.
+
+    For the default learner the first ones are those that would tell its prior most.
 
     Examples
     --------
@@ -45,10 +45,11 @@ class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
     promise: ClassVar[float | None] = 0.5
 
     def choose(self, state: State, count: int) -> Ints:
-        matches = _matches(state.trainer, state.view.former)
+        trainer, former = state.trainer, state.view.former
+        matches = _matches(trainer, former)
         matches = matches[state.open[matches]]
-        trainer = state.trainer
-        if len(matches) and not (state.examples or state.view.former) and trainer.leads is None:
+        is_by_prior = isinstance(trainer.learner, Default) and trainer.leads is None and not former
+        if is_by_prior and len(matches) and not state.examples:
             return first_questions(trainer.learner.space(trainer.pool), trainer.target, matches[:CANDIDATES], count)
         luck = state.rng("search").gumbel(size=len(matches)) - ZIPF * np.log1p(np.arange(len(matches)))
         return matches[np.sort(np.argsort(-luck)[:count])]
@@ -80,8 +81,8 @@ class _LabelUnsure(LabelActive):
 class LabelBoundary(_LabelUnsure, stored_as="policies.LabelBoundary"):
     """Label the rows near the model's boundary whose answers would tell it most.
 
-    For a model that weighs its answers, one row in twenty is drawn at random. Nearly all of those are plain
-    negatives, so they show how often a labeller says yes by mistake.
+    For a model that weighs its answers, a few rows are drawn from the less likely ones. Nearly all of those are
+    plain negatives, so they show how often a labeller says yes by mistake. They are more while that is in doubt.
 
     Examples
     --------
@@ -92,11 +93,8 @@ class LabelBoundary(_LabelUnsure, stored_as="policies.LabelBoundary"):
     def choose(self, state: State, count: int) -> Ints:
         if (model := state.model) is None:
             return super().choose(state, count)
-        answers = len(state.examples)
-        is_due = state.trainer.learner.weighs_answers and answers >= CONTROLS_FROM
-        controls = (answers + count) // CONTROL_EVERY - answers // CONTROL_EVERY if is_due else 0
         near = state.best(-np.abs(model.scores - model.boundary), max(CANDIDATES, CANDIDATES_A_ROW * count))
-        drawn = state.sample(controls, "controls") if controls else near[:0]
+        drawn = _controls(state, model, count)
         return np.concatenate([model.most_telling(near[~np.isin(near, drawn)], count - len(drawn)), drawn])
 
     def reason(self, state: State) -> str:
@@ -112,6 +110,18 @@ class LabelBy(_LabelUnsure):
         return name_of(self.strategy)
 
 
+def _controls(state: State, model: Model, count: int) -> Ints:
+    """The less likely half of some random rows."""
+    answers = len(state.examples)
+    if model.mistakes is None or answers < CONTROLS_FROM:
+        return np.empty(0, dtype=int)
+    latest = max(state.examples, key=attrgetter("id"))
+    every = CONTROL_EVERY_IN_DOUBT if model.mistakes.is_in_doubt(latest.by) else CONTROL_EVERY
+    due = (answers + count) // every - answers // every
+    rows = state.sample(2 * due, "controls") if due else np.empty(0, dtype=int)
+    return rows[np.argsort(model.scores[rows])[:due]]
+
+
 def likeness_of(trainer: Trainer, former: str = "") -> Floats | None:
     """How near each row is to the target. What a `former` description lacked counts double."""
     now, before = (
@@ -124,8 +134,8 @@ def _matches(trainer: Trainer, former: str) -> Ints:
     """The askable rows that are most like the target, best first."""
     if trainer not in _MATCHES:
         likeness = likeness_of(trainer, former) if trainer.leads is None else trainer.leads
-        order = np.empty(0, dtype=int) if likeness is None else _best(likeness, np.flatnonzero(trainer.pool.askable))
-        _MATCHES[trainer] = _literal_first(order, trainer) if trainer.leads is None and not former else order
+        rows = np.flatnonzero(trainer.pool.askable)
+        _MATCHES[trainer] = rows[:0] if likeness is None else _best(likeness, rows)
     return _MATCHES[trainer]
 
 
@@ -135,14 +145,3 @@ def _best(likeness: Floats, rows: Ints) -> Ints:
         distances = -likeness[rows]
         rows = rows[~(distances > np.partition(distances, MATCHES)[MATCHES])]
     return rows[np.argsort(-likeness[rows], kind="stable")][:MATCHES]
-
-
-def _literal_first(matches: Ints, trainer: Trainer) -> Ints:
-    """Word vectors blur a sentence into its topic. So matches that hold all of its telling words go first."""
-    stems = {word[:STEM] for word in words(trainer.target) if len(word) >= TELLING}
-    if len(stems) < SENTENCE:
-        return matches
-    held = [stems & {word[:STEM] for word in words(trainer.pool.text(row))} for row in matches[:LITERAL].tolist()]
-    in_use = set().union(*held)
-    literal = [place for place, own in enumerate(held) if len(own) == len(in_use) >= SENTENCE]
-    return np.concatenate([matches[literal], np.delete(matches, literal)])

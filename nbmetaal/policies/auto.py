@@ -36,6 +36,7 @@ EXPLORATION = 0.2  # the standard errors of doubt that an arm is given the benef
 NEAR_MISS = 0.5  # the probability that the model is expected to give a near miss, which is its reward
 CHANCE = 0.1  # the share of positives to expect of any rows while there is no model
 FRUITLESS = 14  # noes without a yes, after which rows at random get their chance beside the model's
+BLIND_CHANCE = 0.07  # that of the model's rows once those at random get theirs: a poor description may still be near
 PROMISED_ROUNDS = 2  # an arm that has had so many rounds and given no model is no better than chance
 FAVOUR = 2  # an arm that had none of so many last rounds comes back with a small trial
 LEAST_YIELD = 1e-4  # keeps the cost of an arm finite
@@ -195,7 +196,7 @@ class Auto(Policy, stored_as="policies.Auto"):
         labels = state.training.labels
         is_blind = len(labels) >= FRUITLESS and not (arm.promise or labels.any())
         if state.model is None or is_blind:
-            return promise or CHANCE
+            return promise or (BLIND_CHANCE if arm.follows_model else CHANCE)
         if promise and (state.view.former or state.trainer.leads is not None):  # these know what the model does not
             return promise
         chances = _chances(state, plan)

@@ -62,7 +62,7 @@ def test_the_most_telling_rows_are_those_that_the_full_covariance_gives():
         expected.append(best := gains.argmax())
         column = covariance[best]
         covariance = covariance - np.outer(column, column) / (column[best] + 1 / undecided[best])
-    assert most_telling(shared, np.zeros(60), chances, 8).tolist() == expected
+    assert most_telling(shared @ shared.T, chances, 8).tolist() == expected
 
 
 @pytest.mark.parametrize("answer", [True, False])

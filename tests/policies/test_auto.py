@@ -154,10 +154,7 @@ def test_a_doubtful_yes_is_asked_again_as_far_as_the_person_slips():
     assert careful <= 5 and slipping >= 20 and wrong <= 15
 
 
-FEW_CONTROLS = pytest.mark.xfail(reason="700 answers hold about 30 plain negatives, which showed it in 1 run of 3")
-
-
-@pytest.mark.parametrize("error_rate", [0, pytest.param(0.15, marks=FEW_CONTROLS)])
+@pytest.mark.parametrize("error_rate", [0, 0.15])
 def test_plain_negatives_show_errors_that_a_second_look_would_repeat(error_rate):
     texts, truth = tickets(20_000, 0.002)
     known = dict.fromkeys(np.flatnonzero(truth)[:10].tolist(), True)
