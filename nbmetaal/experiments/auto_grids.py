@@ -15,7 +15,7 @@ import numpy as np
 
 from nbmetaal import policies
 from nbmetaal.core.arrays import Ints
-from nbmetaal.experiments.grids import Experiment, grid
+from nbmetaal.experiments.grids import SEEDS, Experiment, grid
 from nbmetaal.experiments.mbcb_grids import DATA
 from nbmetaal.experiments.natural import CLINC_FILE, REVIEWS, natural_problem
 from nbmetaal.experiments.protocol import CHECKPOINTS, SKEWS, TARGETS, Problem, f1_auc, nads_problem, simulate
@@ -121,7 +121,7 @@ _CHEAP: dict[str, Any] = {"seed": [0], "topic": ["health"], "skew": [9]}
 HEADLINES = Experiment(
     "auto",
     "The defaults against MB-CB and uncertainty sampling, on the paper's protocol",
-    grid(seed=range(3), topic=TARGETS, skew=SKEWS, policy=[*RIVALS, "Label-Active"]),
+    grid(seed=SEEDS, topic=TARGETS, skew=SKEWS, policy=[*RIVALS, "Label-Active"]),
     on_headlines,
     {"budget": 100},
     DATA,
@@ -145,7 +145,7 @@ ABLATION = Experiment(
 STRESS = Experiment(
     "auto-stress",
     "The defaults and MB-CB with a story-grouped split, and with one answer in ten wrong, for good or by a slip",
-    grid(seed=range(1), condition=("grouped", "errors", "slips"), topic=TARGETS, skew=(99, 999), policy=RIVALS),
+    grid(seed=range(4), condition=("grouped", "errors", "slips"), topic=TARGETS, skew=(99, 999), policy=RIVALS),
     on_headlines,
     {"budget": 100},
     DATA,
@@ -154,7 +154,7 @@ STRESS = Experiment(
 NATURAL = Experiment(
     "auto-natural",
     "The defaults against MB-CB on CLINC150's intents and on literature screening",
-    grid(seed=range(3), data=[*INTENTS, *REVIEWS], policy=["Defaults", "MB-CB"]),
+    grid(seed=SEEDS, data=[*INTENTS, *REVIEWS], policy=["Defaults", "MB-CB"]),
     on_natural_class,
     {"budget": 15},
     [CLINC_FILE, *(f"{review}.csv" for review in REVIEWS)],
@@ -164,7 +164,7 @@ NATURAL = Experiment(
 LEAST = Experiment(
     "auto-least",
     "Whether min_precision and min_recall hold on fresh data",
-    grid(seed=range(2), data=[*(f"{topic} 1:{skew}" for skew in (9, 99) for topic in TARGETS), *INTENTS, *REVIEWS]),
+    grid(seed=range(5), data=[*(f"{topic} 1:{skew}" for skew in (9, 99) for topic in TARGETS), *INTENTS, *REVIEWS]),
     keeping_a_least,
     {"budget": 15},
     [*DATA, *NATURAL.data],
@@ -174,7 +174,7 @@ LEAST = Experiment(
 TRANSFORMER = Experiment(
     "auto-transformer",
     "CLINC150's intents with all-MiniLM-L6-v2; it needs the transformers extra",
-    grid(seed=range(2), data=INTENTS, policy=["Sentence-transformer"]),
+    grid(seed=range(5), data=INTENTS, policy=["Sentence-transformer"]),
     on_natural_class,
     {"budget": 15},
     [CLINC_FILE],

@@ -170,7 +170,7 @@ def everyday(seed: int, data: str, way: str, marks: list[int]) -> list[dict[str,
 EVERYDAY = Experiment(
     "auto-everyday",
     "The defaults against a TF-IDF script: intents, complaints, German, long documents, and text with amounts",
-    grid(seed=range(5), data=DATA, way=WAYS),
+    grid(seed=SEEDS, data=DATA, way=WAYS),
     everyday,
     {"marks": [20, 50, 100, 200]},
     [

@@ -14,7 +14,7 @@ import pandas as pd
 from nbmetaal.assistant.assistant import Assistant
 from nbmetaal.core.arrays import Bools, generator
 from nbmetaal.core.tasks import Task
-from nbmetaal.experiments.grids import Experiment, grid
+from nbmetaal.experiments.grids import SEEDS, Experiment, grid
 from nbmetaal.experiments.intents import (
     BANKING_FILES,
     LABELS_ONLY,
@@ -120,8 +120,8 @@ INTENTS = range(2, 77, 5)
 ASSISTED = Experiment(
     "assisted",
     "A person alone, beside recorded language models, and beside faulty assistants",
-    grid(seed=range(2), intent=INTENTS, assistant=["none", *RECORDED])
-    + grid(seed=range(2), intent=INTENTS, assistant=FAULTY),
+    grid(seed=SEEDS, intent=INTENTS, assistant=["none", *RECORDED])
+    + grid(seed=range(3), intent=INTENTS, assistant=FAULTY),
     assisted,
     {"limit": 400, "marks": [20, 40, 80]},
     [*BANKING_FILES, RECORDED_FILE],

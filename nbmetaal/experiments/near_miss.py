@@ -128,7 +128,7 @@ RELATIONS = Experiment(
 AS_AN_ARM = Experiment(
     "auto-near-misses",
     "Auto with and without near misses as an arm, on the film reviews",
-    grid(seed=range(2), skew=SKEWS, near_misses=[False, True]),
+    grid(seed=range(8), skew=SKEWS, near_misses=[False, True]),
     as_an_arm,
     data=edited.REVIEW_FILES,
     check=grid(seed=[0], skew=[9], near_misses=[True]),

@@ -134,7 +134,7 @@ TEN_INTENTS = "CLINC150 0::15", "Banking77 0::8", "Banking77 3::8"
 SORTING = Experiment(
     "several",
     "Several classes in one session, against a session for each and against margin sampling",
-    grid(seed=range(2), data=TEN_INTENTS, way=WAYS)
+    grid(seed=SEEDS, data=TEN_INTENTS, way=WAYS)
     + grid(seed=range(2), data=["Banking77 0::1", "Banking77-pairs 0::8"], way=["One session", "Separate sessions"]),
     sorting,
     {"marks": [100, 200, 400]},
