@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from nbmetaal.core.arrays import Bools, Floats, Ints, unpacked
 from nbmetaal.core.votes import Example
@@ -57,7 +56,7 @@ class Lesson:
         # Too many of a tiny table's rows may be positives to tell written ones from.
         has_controls = written and 2 * len(encoded.typical_rows) >= CONTROLS
         is_table = encoded.pool.cells is not None
-        found = [each.row for each in training.inside if each.label]
+        found = training.answered[training.labels[: len(training.answered)]]
         copies = encoded.pool.copies[training.answered]
         return cls(
             answers=_sample(answers, encoded),
@@ -102,7 +101,7 @@ def _labels_and_keys(examples: list[Example]) -> tuple[Bools, Ints]:
     return np.array([each.label for each in examples], dtype=bool), np.array(keys, dtype=np.uint64)
 
 
-def _drawn(encoded: Encoded, count: int, *left_out: ArrayLike) -> Sample | None:
+def _drawn(encoded: Encoded, count: int, *left_out: Ints) -> Sample | None:
     rows = encoded.typical_rows
     rows = rows[~np.isin(rows, np.concatenate(left_out))][:count]
     return Sample(encoded.rows[rows], np.zeros(len(rows), dtype=bool), encoded.pool.keys[rows]) if len(rows) else None

@@ -34,6 +34,7 @@ PASSES = 6  # over a team, since each one's rates bear on what the others' votes
 
 _AXES = FALSE_YESES, MISSES, REPEATING
 _FALSE_YES, _MISS, _REPEATING = np.array(list(product(*_AXES))).T
+_MAKES_UP = np.greater(_FALSE_YES, CAREFUL[0])
 _LOG_PRIOR = np.log(list(product(*(axis.values() for axis in _AXES)))).sum(axis=1)
 
 
@@ -136,7 +137,7 @@ class Mistakes:
     def is_in_doubt(self, labeller: Hashable) -> bool:
         """Whether their votes leave it open if they make up positives."""
         own = self.belief[[each == labeller for each in self.readings.labellers]]
-        return bool(DOUBT < own[:, _FALSE_YES > CAREFUL[0]].sum() < 1 - DOUBT)
+        return bool(DOUBT < own[:, _MAKES_UP].sum() < 1 - DOUBT)
 
     def chances(self, odds: Floats, rates: tuple[Floats, Floats]) -> Floats:
         """That each item is a positive, given these log-odds and its votes."""
