@@ -116,8 +116,6 @@ def keeping_a_least(seed: int, data: str, budget: float) -> list[dict[str, Any]]
     return rows
 
 
-TOLERANCE = 3  # points: another processor rounds single precision differently, and may then ask other rows
-_CHEAP: dict[str, Any] = {"seed": [0], "topic": ["health"], "skew": [9]}
 HEADLINES = Experiment(
     "auto",
     "The defaults against MB-CB and uncertainty sampling, on the paper's protocol",
@@ -125,8 +123,7 @@ HEADLINES = Experiment(
     on_headlines,
     {"budget": 100},
     DATA,
-    check=grid(**_CHEAP, policy=["Defaults", "MB-CB"]),
-    tolerance=TOLERANCE,
+    check=grid(seed=[0], topic=TARGETS, skew=[9], policy=["Defaults"]),
 )
 ABLATION = Experiment(
     "auto-ablation",
@@ -139,8 +136,7 @@ ABLATION = Experiment(
     on_headlines,
     {"budget": 100},
     DATA,
-    check=grid(seed=[0], topic=["business"], skew=[9], policy=["Auto, paper's learner"]),
-    tolerance=TOLERANCE,
+    check=grid(seed=[0], topic=["business"], skew=[9], policy=["Defaults", *ABLATIONS]),
 )
 STRESS = Experiment(
     "auto-stress",
@@ -149,7 +145,7 @@ STRESS = Experiment(
     on_headlines,
     {"budget": 100},
     DATA,
-    check=grid(seed=[0], condition=["errors"], topic=["health"], skew=[99], policy=["MB-CB"]),
+    check=grid(seed=[0], condition=["slips"], topic=TARGETS, skew=[99], policy=["Defaults"]),
 )
 NATURAL = Experiment(
     "auto-natural",
@@ -158,8 +154,7 @@ NATURAL = Experiment(
     on_natural_class,
     {"budget": 15},
     [CLINC_FILE, *(f"{review}.csv" for review in REVIEWS)],
-    check=grid(seed=[0], data=INTENTS[:1], policy=["Defaults", "MB-CB"]),
-    tolerance=TOLERANCE,
+    check=grid(seed=[0], data=INTENTS, policy=["Defaults"]),
 )
 LEAST = Experiment(
     "auto-least",
@@ -168,8 +163,7 @@ LEAST = Experiment(
     keeping_a_least,
     {"budget": 15},
     [*DATA, *NATURAL.data],
-    check=grid(seed=[0], data=INTENTS[:1]),
-    tolerance=TOLERANCE / 100,
+    check=grid(seed=[0], data=INTENTS),
 )
 TRANSFORMER = Experiment(
     "auto-transformer",
@@ -178,7 +172,6 @@ TRANSFORMER = Experiment(
     on_natural_class,
     {"budget": 15},
     [CLINC_FILE],
-    check=grid(seed=[0], data=INTENTS[:1], policy=["Sentence-transformer"]),
+    check=grid(seed=[0], data=INTENTS[:4], policy=["Sentence-transformer"]),
     needs=["sentence_transformers"],
-    tolerance=TOLERANCE,
 )

@@ -77,5 +77,4 @@ ESTIMATES = Experiment(
     {"checks": 300},
     DATA,
     check=grid(seed=[0], topic=["health"], skew=[49], rows=[20_000], budget=[15]),
-    tolerance=0.02,
 )

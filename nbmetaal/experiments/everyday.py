@@ -180,6 +180,5 @@ EVERYDAY = Experiment(
         *GERMAN_FILES,
         *(f"{name}.csv" for name in SOUGHT_REVIEWS + OTHER_REVIEWS),
     ],
-    check=grid(seed=[0], data=["German tweets"], way=WAYS),
-    tolerance=5,  # points: another processor rounds single precision differently, and may then ask other rows
+    check=grid(seed=[0], data=["Banking77"], way=["Defaults"]),
 )

@@ -74,11 +74,10 @@ class Experiment:
     data
         The data files that it reads, by their names for `fetch`.
     check
-        The cells that the tests rerun; by default the first, the middle and the last.
+        The cells that the tests rerun; by default the first, the middle and the last. Their mean score
+        should be steady to about a point, since another processor may ask other rows.
     needs
         Optional modules without which the tests cannot rerun it.
-    tolerance
-        How far a rerun may be off, where another processor's rounding can change what is asked.
 
     Examples
     --------
@@ -95,7 +94,6 @@ class Experiment:
     data: Sequence[str] = ()
     check: Sequence[Cell] = ()
     needs: Sequence[str] = ()
-    tolerance: float = 1e-6
 
     @property
     def axes(self) -> dict[str, list[Any]]:

@@ -115,7 +115,6 @@ def teamed(seed: int, intent: int, answers: int) -> dict[str, float]:
         return {way: 100 * each.score(data.test, truth)["f1"] for way, each in ways.items()}
 
 
-TOLERANCE = 10  # points: another processor may ask other rows, and these runs are short
 INTENTS = range(2, 77, 5)
 ASSISTED = Experiment(
     "assisted",
@@ -125,8 +124,7 @@ ASSISTED = Experiment(
     assisted,
     {"limit": 400, "marks": [20, 40, 80]},
     [*BANKING_FILES, RECORDED_FILE],
-    check=grid(seed=[0], intent=[2], assistant=["gpt-label"]),
-    tolerance=TOLERANCE,
+    check=grid(seed=[0], intent=INTENTS, assistant=["gpt-label"]),
 )
 TEAMED = Experiment(
     "team",
@@ -135,6 +133,5 @@ TEAMED = Experiment(
     teamed,
     {"answers": 300},
     [*BANKING_FILES, RECORDED_FILE],
-    check=grid(seed=[0], intent=[2]),
-    tolerance=TOLERANCE,
+    check=grid(seed=[0], intent=INTENTS[:8]),
 )

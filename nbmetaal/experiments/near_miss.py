@@ -131,6 +131,5 @@ AS_AN_ARM = Experiment(
     grid(seed=range(8), skew=SKEWS, near_misses=[False, True]),
     as_an_arm,
     data=edited.REVIEW_FILES,
-    check=grid(seed=[0], skew=[9], near_misses=[True]),
-    tolerance=3,  # points: another processor may ask other rows
+    check=grid(seed=range(2), skew=[1], near_misses=[True]),
 )

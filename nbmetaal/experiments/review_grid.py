@@ -46,6 +46,5 @@ SCREENING = Experiment(
     screening,
     {"marks": [0, 5, 10, 20, 30, 40, 60, 80, 100]},
     [f"{review}.csv" for review in ALL_REVIEWS],
-    check=grid(seed=[0], review=["Estrogens"], policy=POLICIES),
-    tolerance=5,  # points: another processor rounds single precision differently, and may then ask other rows
+    check=grid(seed=range(3), review=["Estrogens"], policy=POLICIES),
 )

@@ -129,7 +129,6 @@ def redefining(seed: int, change: str, answers: int) -> dict[str, Any]:
     return scores
 
 
-TOLERANCE = 5  # points: another processor rounds single precision differently, and may then ask other rows
 TEN_INTENTS = "CLINC150 0::15", "Banking77 0::8", "Banking77 3::8"
 SORTING = Experiment(
     "several",
@@ -139,8 +138,7 @@ SORTING = Experiment(
     sorting,
     {"marks": [100, 200, 400]},
     [CLINC_FILE, *BANKING_FILES],
-    check=grid(seed=[0], data=["Banking77 0::8"], way=["One session"]),
-    tolerance=TOLERANCE,
+    check=grid(seed=range(2), data=TEN_INTENTS, way=["One session"]),
 )
 REDEFINING = Experiment(
     "redefining",
@@ -149,6 +147,5 @@ REDEFINING = Experiment(
     redefining,
     {"answers": 200},
     BANKING_FILES,
-    check=grid(seed=[0], change=["widened"]),
-    tolerance=TOLERANCE,
+    check=grid(seed=range(4), change=["widened"]),
 )

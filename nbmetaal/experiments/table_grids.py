@@ -44,6 +44,5 @@ TABLES = Experiment(
     grid(seed=SEEDS, data=[*RULES, *UCI_TABLES], rules=[True, False]),
     on_table,
     data=[uci_file(name) for name in UCI_TABLES],
-    check=grid(seed=[0], data=["wdbc"], rules=[True]),
-    tolerance=3,  # points: another processor may ask other rows
+    check=grid(seed=[0], data=UCI_TABLES, rules=[True]),
 )

@@ -97,7 +97,8 @@ def _is_sentence(path: str) -> bool:
 
 
 def _refuse_column_as_target(pool: Pool, target: Any) -> None:
-    for argument, read in pool.columns.items():
+    """A table's only column holds no answers, so a class may be called "text"."""
+    for argument, read in pool.columns.items() if sum(map(len, pool.columns.values())) > 1 else ():
         for name in read if isinstance(target, str) else ():
             if plain_name(name) == plain_name(target):
                 raise ValueError(

@@ -65,6 +65,27 @@ def test_the_most_telling_rows_are_those_that_the_full_covariance_gives():
     assert most_telling(shared @ shared.T, chances, 8).tolist() == expected
 
 
+def test_rows_that_share_a_word_covary_until_answers_have_settled_its_weight():
+    answered = Features(
+        {"words": sparse.csr_matrix(np.tile(np.float32([1, 0, 0]), (40, 1))), "dense": np.zeros((40, 1))}
+    )
+    posterior = Posterior(answered, dict.fromkeys(answered.blocks, Scale(5)), np.zeros(40), KEYS[:40])
+    posterior.fit(np.arange(40) < 20, np.ones(40))
+    words = sparse.csr_matrix(np.eye(3, dtype="f")[[0, 0, 1, 1, 2]])
+    covariance = posterior.covariance(Features({"words": words, "dense": np.zeros((5, 1), "f")}))
+    assert covariance[[0, 2, 2], [1, 3, 4]] == pytest.approx([1 / (1 / 5 + 40 / 4), 5, 0], abs=0.01)
+
+
+def test_a_large_round_is_of_distinct_rows():
+    texts, truth = tickets(2000, 0.3)
+    model = nm.Session(texts, None, target=TARGET, labels=dict(enumerate(truth[:20].tolist()))).fitted()
+    assert len(set(model.most_telling(np.arange(20, 1020), 499).tolist())) == 499
+
+
+def test_a_class_may_have_the_name_of_the_only_column():
+    assert nm.Session(tickets()[0], None, target="text").ask().kind == "label"
+
+
 @pytest.mark.parametrize("answer", [True, False])
 def test_there_is_a_model_from_the_first_answer(answer):
     texts, truth = tickets(500, 0.05)

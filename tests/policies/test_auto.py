@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pytest
@@ -13,12 +14,19 @@ from tests.support import CLASSES, TARGET, blobs, drive, oracle_for, sorted_tick
 
 TEXTS, TRUTH = tickets(1000, 0.02)
 POOL, TEST = nm.prepare(TEXTS), tickets(1000, 0.02, seed=1)
+HARD = [nm.demo.problem(seed=seed) for seed in range(3)]  # positives of many kinds, and near misses
 NO_WRITING = nm.Prices(generate=None)
 
 
 def run(steps, oracle=None, **settings):
     session = nm.Session(POOL, None, **settings)
     return session, drive(session, oracle or oracle_for(TRUTH), steps)
+
+
+@cache
+def f1_where_it_is_hard(**settings):
+    curves = (simulate(each, budget=4, seed=seed, checkpoints=[1], **settings)[0] for seed, each in enumerate(HARD))
+    return np.mean([curve["f1"].iloc[-1] for curve in curves])
 
 
 def test_the_description_finds_a_rare_positive_within_the_first_few_questions():
@@ -41,18 +49,32 @@ def test_a_misleading_target_gives_way_also_where_nobody_writes():
 
 
 def test_writes_less_when_writing_is_dear_or_repeats_itself():
-    def written(oracle=None, **settings):
-        return sum(task.kind == "generate" for task in run(60, oracle, **settings)[1])
+    def written(writer=None, **settings):
+        count = 0
+        for seed, problem in enumerate(HARD):
+            crowd = nm.demo.crowd(seed=seed)
+            session = nm.Session(problem.pool, None, target=problem.target, seed=seed, **settings)
+            asked = drive(session, lambda task, crowd=crowd: (task.kind == "generate" and writer) or crowd(task), 60)
+            count += sum(task.kind == "generate" for task in asked)
+        return count
 
-    def parrot(task):
-        return "stolen card" if task.kind == "generate" else bool(TRUTH[task.row])
-
-    def novelist(task):
-        return next(unlike) if task.kind == "generate" else bool(TRUTH[task.row])
-
-    unlike = iter(text for text, positive in zip(*TEST, strict=True) if not positive)  # no model foresees these
+    cheap = nm.Prices(generate=0.05)
     assert written(prices=nm.Prices(generate=3)) < written()
-    assert written(parrot) < written(novelist)
+    assert written("A thief took my money", prices=cheap) < written(prices=cheap)
+
+
+@pytest.mark.parametrize(
+    ("rival", "lead"),
+    [
+        ({"policy": nm.policies.LabelActive(batch=5)}, 0.1),
+        ({"learner": nm.learners.BagOfWords()}, 0.15),
+        ({"learner": nm.learners.Default(dense=False)}, 0.05),
+    ],
+    ids=["uncertainty sampling", "the paper's learner", "no word vectors"],
+)
+def test_where_there_is_room_to_lose_it_leads_its_rivals(rival, lead):
+    assert 0.6 < f1_where_it_is_hard() < 0.95
+    assert f1_where_it_is_hard(**rival) < f1_where_it_is_hard() - lead
 
 
 def test_the_unit_of_the_prices_does_not_matter():
