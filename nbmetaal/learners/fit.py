@@ -26,6 +26,7 @@ from nbmetaal.learners.prior import Prior
 CONTROLS_PER_CASE = 30  # the controls' weight for each written positive; more adds little to such a sample
 WRITTEN_VARIANCE = 100.0  # of such a sample's intercept: it is free
 ASSISTANT_SCALE = 20.0  # of an assistant's error: so large that a few corrections undo a whole kind of it
+ASSISTANT_WEIGHT = 0.5  # of its answer, since it also errs at random, and its rows' own words would learn that
 # The mean probability lies nearer one half than that at the mode does, by a factor in the log-odds that each row's
 # variance would give (MacKay 1992). Working that out for a whole pool is too slow, so one factor serves for all.
 TEMPER = 0.93
@@ -59,7 +60,7 @@ class Fit:
         parts = [(lesson.answers, lesson.confidence * lesson.importance)]
         scales = prior.scales | {"leads": Scale(1.0)} | dict.fromkeys(["written", "edited"], Scale(WRITTEN_VARIANCE))
         for place, advice in enumerate(lesson.advice):
-            parts.append((_with_block(advice, name := f"assistant {place}", _own_error(advice.rows)), 1.0))
+            parts.append((_with_block(advice, name := f"assistant {place}", _own_error(advice.rows)), ASSISTANT_WEIGHT))
             scales[name] = Scale(ASSISTANT_SCALE)
         if (written := lesson.written) and (others := lesson.controls):
             # A written example has no cells, so the rows that it is told from show none.
@@ -145,7 +146,7 @@ def _with_block(sample: Sample, name: str, block: Floats) -> Sample:
 def _own_error(rows: Features) -> Floats:
     """An assistant errs on whole kinds of row, which the dense blocks tell apart."""
     dense = [block for block in rows.blocks.values() if isinstance(block, np.ndarray)]
-    return np.hstack([np.full((len(rows), 1), 0.5), *(block / len(dense) ** 0.5 for block in dense)], dtype=np.float32)
+    return np.hstack([np.full((len(rows), 1), 0.2), *(block / len(dense) ** 0.5 for block in dense)], dtype=np.float32)
 
 
 def _moderated(margins: Floats, variances: Floats) -> Floats:
