@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
 
-from nbmetaal.core.arrays import Floats
-from nbmetaal.features.blocks import CHUNK, Features
+from nbmetaal.core.arrays import Floats, Ints
+from nbmetaal.features.blocks import Features, unit_rows
 from nbmetaal.features.pretrained import vectors_of
 from nbmetaal.features.projection import Projection
 from nbmetaal.features.sentence_encoder import SentenceEncoder
@@ -29,29 +31,53 @@ class Passages:
     projection: Projection
     keep: bool = False  # whether the vectors may be cached on disk
     focus: Floats | None = None
+    held: tuple[Floats, Ints] | None = None  # all passages, and how many each row has, once they are encoded
 
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.items), self.projection.axes.shape[1]
 
     def __getitem__(self, rows: Any) -> Floats:
-        each = vectors_of(self.encoder, self.items[rows], self.keep)
-        parts = [self._joined(each[start : start + CHUNK]) for start in range(0, len(each), CHUNK)]
-        return np.concatenate([np.empty((0, self.shape[1]), np.float32), *parts])
+        if self.held is None:
+            return _joined(*self._read(rows), self.focus)
+        vectors, counts = self.held
+        starts, counts = (np.cumsum(counts) - counts)[rows], counts[rows]
+        return _joined(vectors[_ranges(starts, counts)], counts, self.focus)
 
     def __matmul__(self, weights: Floats) -> Floats:
         return self[:] @ weights
 
-    def _joined(self, each: list[Floats]) -> Floats:
-        vectors, counts = self.projection(np.concatenate(each)), np.array([len(own) for own in each])
-        if len(vectors) == len(each):
-            return vectors
-        starts, lengths = np.cumsum(counts) - counts, np.linalg.norm(vectors, axis=1) + 1e-9
-        weights = np.ones_like(lengths) if self.focus is None else np.exp(SHARPNESS * (vectors @ self.focus) / lengths)
-        sums = np.add.reduceat(weights[:, None] * vectors, starts)
+    def settled(self) -> Passages | Floats:
+        """With every row encoded. If each has one passage, that leaves a plain array."""
+        vectors, counts = self._read(slice(None))
+        return vectors if len(vectors) == len(counts) else replace(self, held=(vectors, counts))
+
+    def _read(self, rows: Any) -> tuple[Floats, Ints]:
+        each = vectors_of(self.encoder, self.items[rows], self.keep)
+        vectors = np.concatenate([np.empty((0, len(self.projection.centre)), np.float16), *each])
+        return self.projection(vectors), np.array([len(own) for own in each], dtype=int)
+
+
+def _ranges(starts: Ints, counts: Ints) -> Ints:
+    """
+    >>> _ranges(np.array([7, 2]), np.array([1, 3])).tolist()
+    [7, 2, 3, 4]
+    """
+    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+
+
+def _joined(vectors: Floats, counts: Ints, focus: Floats | None) -> Floats:
+    """One vector for each row, which has so many of these."""
+    starts, long = np.cumsum(counts) - counts, counts > 1
+    joined, vectors = vectors[starts], vectors[_ranges(starts[long], counts[long])]
+    if long.any():
+        lengths = np.linalg.norm(vectors, axis=1) + 1e-9
+        weights = np.ones_like(lengths) if focus is None else np.exp(SHARPNESS * (vectors @ focus) / lengths)
+        ends = np.r_[0, np.cumsum(counts[long])]
+        means = normalize(sparse.csr_matrix((weights, np.arange(len(weights)), ends)), norm="l1")
         # As long as a passage, since a mean of unlike passages would be short.
-        usual = np.add.reduceat(weights * lengths, starts) / np.add.reduceat(weights, starts)
-        return (sums * (usual / (np.linalg.norm(sums, axis=1) + 1e-30))[:, None]).astype(np.float32)
+        joined[long] = unit_rows(means @ vectors) * (means @ lengths)[:, None]
+    return joined
 
 
 def is_large(encoder: SentenceEncoder, items: Sequence[Any]) -> bool:

@@ -189,8 +189,9 @@ def _with_encoder(plain: Encoded, encoder: SentenceEncoder) -> Encoded:
     projection = Projection.fit(vectors, vectors.shape[1] if large else WIDEST_EMBEDDING)
     space = replace(plain.space, sentences=encoder, projection=projection)
     rows = space._joined(plain.rows, Features({}), items, keep)
-    is_settled = not large and len(vectors) == len(items)  # every row is encoded, and has one passage
-    return Encoded(pool, space, rows | rows.only(["vectors"])[:] if is_settled else rows, large)
+    return Encoded(
+        pool, space, rows if large else rows | Features({"vectors": rows.blocks["vectors"].settled()}), large
+    )
 
 
 def _typical_rows(pool: Pool, is_large: bool) -> Ints:

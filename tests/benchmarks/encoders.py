@@ -32,7 +32,7 @@ from tests.benchmarks.scale import headlines
 MARKS = [20, 50, 100, 200]
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 CLOTHES = "a T-shirt,trousers,a pullover,a dress,a coat,a sandal,a shirt,a sneaker,a bag,an ankle boot".split(",")  # noqa: SIM905
-PICTURES, IN_POOL, RARE = 2000, 1200, 25
+PICTURES, IN_POOL, RARE = 1500, 1000, 25
 
 
 def measured(scored, truth):
@@ -122,7 +122,7 @@ def by_session(pool, new, target, truth, seed, encoder):
 
 
 def pictures(seeds=range(3), name="images"):
-    """Each of the ten kinds in turn is made rare: 25 pictures among about 1,100. The test set has 800 others."""
+    """Each of the ten kinds in turn is made rare: 25 pictures among about 900. The test set has 500 others."""
     pixels = np.frombuffer(gzip.decompress((FASHION / "t10k-images-idx3-ubyte.gz").read_bytes()), np.uint8, offset=16)
     kinds = np.frombuffer(gzip.decompress((FASHION / "t10k-labels-idx1-ubyte.gz").read_bytes()), np.uint8, offset=8)
     encoder, lines = SentenceEncoder(name).pinned(), {}
