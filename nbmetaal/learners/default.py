@@ -23,7 +23,7 @@ from nbmetaal.learners.lesson import Lesson
 from nbmetaal.learners.prior import prior_of
 from nbmetaal.learners.questions import most_telling
 from nbmetaal.learners.ranking import Ranker, is_long
-from nbmetaal.learners.reader import Reader, band_of, for_answers, for_description, reordered, worth_reading
+from nbmetaal.learners.reader import Reader, allowance, band_of, for_answers, for_description, reordered, worth_reading
 from nbmetaal.learners.reasons import Reasons
 from nbmetaal.pool import Pool
 
@@ -90,10 +90,8 @@ class Default(Learner, stored_as="learners.Default"):
 
     def fit(self, pool: Pool, training: Training, target: str, seed: int) -> Model | None:
         """There is a model from the first answer. Without a description it takes a yes, since noes point nowhere."""
-        answers, is_described = (
-            training.examples + training.advice,
-            target.strip() and self.space(pool).space.reads_texts,
-        )
+        answers = training.examples + training.advice
+        is_described = target.strip() and self.space(pool).space.reads_texts
         is_enough = answers if is_described else any(answer.label for answer in answers)
         return DefaultModel(self, pool, training, target) if is_enough else None
 
@@ -126,10 +124,9 @@ class Default(Learner, stored_as="learners.Default"):
 
 def first_questions(encoded: Encoded, description: str, rows: Ints, count: int) -> Ints:
     """The most telling of these rows before any answer."""
-    fit, features = (
-        Fit(Lesson.of(Training([]), encoded), prior_of(encoded, description), rules=False),
-        encoded.rows[rows],
-    )
+    encoded, rows = for_description(encoded, description), rows[: max(count, allowance(encoded, 0))]
+    fit = Fit(Lesson.of(Training([]), encoded), prior_of(encoded, description), rules=False)
+    features = encoded.rows[rows]
     return rows[np.sort(most_telling(fit.covariance(features), sigmoid(fit.head.margins(features)), count))]
 
 
@@ -144,6 +141,7 @@ class DefaultModel(Model):
         described = for_description(learner.space(pool), target)
         encoded = for_answers(described, training)
         self._space, self.rows = encoded.space, encoded.rows
+        self._allowance = allowance(encoded, len(training.answered))
         self.fit = Fit(Lesson.of(training, encoded), prior_of(described, target), learner.rules)
         self.mistakes = self.fit.mistakes
         advised = np.array([answer.row for answer in training.advice if answer.row is not None], dtype=int)
@@ -184,6 +182,7 @@ class DefaultModel(Model):
 
     def most_telling(self, rows: Ints, count: int) -> Ints:
         """Many rows are dealt into groups, since the choice is quadratic in their number."""
+        rows = rows[: max(count, self._allowance)]
         groups, chosen = -(-len(rows) // COMPARED), [rows[:0]]
         for place in range(groups):
             group, share = rows[place::groups], len(range(place, count, groups))

@@ -31,6 +31,7 @@ SCALES = {
 BESIDE_TEXT = 0.2  # the share of that which a table's blocks begin with beside a text, since most classes ignore them
 FIRMNESS = 3  # of those scales: a few telling answers move them
 ENGLISH = 0.7  # the share of an English text's words that the built-in vectors know, at least
+ABROAD = 0.3  # beside an encoder, the share that words, letters and the description keep in another language
 SHORT = 30  # distinct words; the mean vector of a longer text blurs what each passage says
 
 LEVEL, LEVEL_VARIANCE = -2.5, 6.0  # of a row that nothing is known of: from one in two to one in a thousand
@@ -61,6 +62,8 @@ class Prior:
         familiar = min(1, space.text.familiar / ENGLISH) if isinstance(space.text, TextEncoder) else 1
         brevity = brevity_of(typical) if space.text else 1
         shares = {"meaning": max(familiar**2, 0.02) * brevity, "words": 1, "letters": 2 - familiar, "vectors": 1}
+        trust = max(familiar, ABROAD) if space.sentences else 1
+        shares |= {name: trust * shares[name] for name in ("words", "letters")}
         other = BESIDE_TEXT if space.text else 1
         scales = {name: Scale(SCALES[name] * shares.get(name, other), FIRMNESS) for name in typical.blocks}
         leads = []
@@ -73,7 +76,8 @@ class Prior:
             )
             for names, belief in [(("meaning", "vectors"), meaning), (("words", "letters"), wording)]:
                 if (blocks := wanted.only(names)).blocks:
-                    leads.append(Lead(_likeness(blocks, scales, typical), *belief.tolist()))
+                    weight, variance = belief.tolist()
+                    leads.append(Lead(_likeness(blocks, scales, typical), trust * weight, variance))
         level = LEVEL - LOWERING * sum(lead.weight for lead in leads)
         return cls(scales, [Lead(Line({}, 1.0), level, LEVEL_VARIANCE), *leads])
 

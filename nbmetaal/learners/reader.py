@@ -85,11 +85,17 @@ def for_answers(encoded: Encoded, training: Training) -> Encoded:
     return encoded
 
 
+def allowance(encoded: Encoded, answers: int) -> int:
+    """How many rows may be looked at closely after so many answers."""
+    if not encoded.is_large:
+        return len(encoded.pool)
+    characters = min(FIRST + EACH_ANSWER * answers, LARGE_CHARACTERS)
+    return max(int(characters / encoded.usual_length), LEAST_ROWS + answers)
+
+
 def worth_reading(encoded: Encoded, merit: Floats, answered: Ints) -> Ints:
-    """The open rows of a large table that have most merit, as many as so many answers allow."""
-    characters = min(FIRST + EACH_ANSWER * len(answered), LARGE_CHARACTERS)
-    count = max(int(characters / encoded.usual_length), LEAST_ROWS + len(answered))
-    is_open = encoded.pool.askable.copy()
+    """The open rows of a large table that have most merit."""
+    count, is_open = allowance(encoded, len(answered)), encoded.pool.askable.copy()
     is_open[answered] = False
     rows = np.flatnonzero(is_open)
     return rows if count >= len(rows) else np.sort(rows[np.argpartition(-merit[rows], count)[:count]])

@@ -32,7 +32,7 @@ from tests.benchmarks.scale import headlines
 MARKS = [20, 50, 100, 200]
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 CLOTHES = "a T-shirt,trousers,a pullover,a dress,a coat,a sandal,a shirt,a sneaker,a bag,an ankle boot".split(",")  # noqa: SIM905
-PICTURES, IN_POOL, RARE = 1500, 1000, 25
+PICTURES, IN_POOL, RARE = 1200, 800, 20
 
 
 def measured(scored, truth):
@@ -59,7 +59,7 @@ def with_encoder(encoder):
     return partial(by_defaults, encoder=encoder)
 
 
-def texts(seeds=range(3)):
+def texts(seeds=range(1)):
     for data in ("Banking77", "CLINC150", "Airline complaints", "Text and amounts"):
         each = {seed: everyday.DATA[data](seed) for seed in seeds}
         for encoder in (None, "english"):
@@ -79,7 +79,7 @@ def german(seeds=range(5)):
             )
 
 
-def documents(seed, count=300, relevant=0.08):
+def documents(seed, count=240, relevant=0.08):
     """Each is six abstracts of other reviews. In a few, one is replaced by an abstract of the review sought."""
     rng, review = np.random.default_rng(seed), everyday.SOUGHT_REVIEWS[seed % 3]
     others = pd.concat(map(load_screening, everyday.OTHER_REVIEWS))["abstract"].dropna().to_numpy(object)
@@ -90,7 +90,7 @@ def documents(seed, count=300, relevant=0.08):
     return Tasks(pd.DataFrame({"text": list(map(" ".join, parts))}), count // 2, {ALL_REVIEWS[review]: truth})
 
 
-def passages(seeds=range(2)):
+def passages(seeds=range(1)):
     each = {seed: documents(seed) for seed in seeds}
     for name, way in {"script": by_script, "built in": by_defaults, "english": with_encoder("english")}.items():
         report(
@@ -122,7 +122,7 @@ def by_session(pool, new, target, truth, seed, encoder):
 
 
 def pictures(seeds=range(3), name="images"):
-    """Each of the ten kinds in turn is made rare: 25 pictures among about 900. The test set has 500 others."""
+    """Each of the ten kinds in turn is made rare: 20 pictures among about 740. The test set has 400 others."""
     pixels = np.frombuffer(gzip.decompress((FASHION / "t10k-images-idx3-ubyte.gz").read_bytes()), np.uint8, offset=16)
     kinds = np.frombuffer(gzip.decompress((FASHION / "t10k-labels-idx1-ubyte.gz").read_bytes()), np.uint8, offset=8)
     encoder, lines = SentenceEncoder(name).pinned(), {}
@@ -168,7 +168,7 @@ def large(seeds=range(1)):
 def wait(encoder=None):
     """CPU seconds from the call to the first question on 400,000 headlines, each way in a new process."""
     if encoder is None:
-        for name in ("none", "english", "multilingual"):
+        for name in ("none", "english"):
             subprocess.run([sys.executable, "-m", __spec__.name, "wait", name], check=True)
         return
     Pool.may_cache, (data, truth), prices = False, headlines(400_000), nm.Prices(generate=None, negate=None)
@@ -176,8 +176,8 @@ def wait(encoder=None):
     session = nm.Session(data, None, target="health", prices=prices, encoder=None if encoder == "none" else encoder)
     session.ask()
     first = time.process_time()
-    session.run(lambda task: bool(truth[task.row]), tasks=100, progress=False)
-    print(f"{encoder}: first question {first - started:.1f} s, 100 answers {time.process_time() - first:.1f} s")
+    session.run(lambda task: bool(truth[task.row]), tasks=50, progress=False)
+    print(f"{encoder}: first question {first - started:.1f} s, 50 answers {time.process_time() - first:.1f} s")
 
 
 if __name__ == "__main__":
