@@ -59,8 +59,8 @@ def with_encoder(encoder):
     return partial(by_defaults, encoder=encoder)
 
 
-def texts(seeds=range(1)):
-    for data in ("Banking77", "CLINC150", "Airline complaints", "Text and amounts"):
+def texts(seeds=range(3)):
+    for data in ("Banking77", "Text and amounts", "Airline complaints", "CLINC150"):
         each = {seed: everyday.DATA[data](seed) for seed in seeds}
         for encoder in (None, "english"):
             report(f"{data}, {encoder}", [on_tasks(tasks, with_encoder(encoder), seed) for seed, tasks in each.items()])
@@ -121,7 +121,7 @@ def by_session(pool, new, target, truth, seed, encoder):
         yield (model.probabilities(new), model.threshold, None) if model else (np.zeros(len(new)), 1, None)
 
 
-def pictures(seeds=range(3), name="images"):
+def pictures(seeds=range(2), name="images"):
     """Each of the ten kinds in turn is made rare: 20 pictures among about 740. The test set has 400 others."""
     pixels = np.frombuffer(gzip.decompress((FASHION / "t10k-images-idx3-ubyte.gz").read_bytes()), np.uint8, offset=16)
     kinds = np.frombuffer(gzip.decompress((FASHION / "t10k-labels-idx1-ubyte.gz").read_bytes()), np.uint8, offset=8)
@@ -142,7 +142,7 @@ def pictures(seeds=range(3), name="images"):
                     "regression from the description": by_regression(vectors[rows], vectors[new], likeness, truth),
                     "session from the description": session(target, truth, seed, encoder),
                     "regression from random rows": by_regression(
-                        vectors[rows], vectors[new], -np.arange(len(rows), dtype=float), truth
+                        vectors[rows], vectors[new], np.random.default_rng(seed).random(len(rows)), truth
                     ),
                     "session without a description": session(None, truth, seed, encoder),
                     "session without an encoder": session(target, truth, seed, None),
