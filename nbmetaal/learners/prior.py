@@ -64,7 +64,7 @@ class Prior:
         shares = {"meaning": max(familiar**2, 0.02) * brevity, "words": 1, "letters": 2 - familiar, "vectors": 1}
         trust = max(familiar, ABROAD) if space.sentences else 1
         shares |= {name: trust * shares[name] for name in ("words", "letters")}
-        other = BESIDE_TEXT if space.text else 1
+        other = BESIDE_TEXT * (2 if space.sentences else 1) if space.text else 1  # an encoder doubles a text's scales
         scales = {name: Scale(SCALES[name] * shares.get(name, other), FIRMNESS) for name in typical.blocks}
         leads = []
         if description.strip() and space.reads_texts:
