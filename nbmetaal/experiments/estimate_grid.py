@@ -72,7 +72,7 @@ def check_estimate(seed: int, topic: str, skew: int, rows: int, budget: float, c
 ESTIMATES = Experiment(
     "estimates",
     "The intervals of estimate() against the truth, on fresh headlines and in the exported table",
-    grid(seed=range(4), topic=TARGETS, skew=(9, 49, 99, 499), rows=[20_000], budget=[15]),
+    grid(seed=range(13), topic=TARGETS, skew=(9, 49, 99, 499), rows=[20_000], budget=[15]),
     check_estimate,
     {"checks": 300},
     DATA,
