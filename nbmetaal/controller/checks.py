@@ -37,7 +37,7 @@ def begin(loop: Loop, count: int) -> None:
     price, quality = loop.agenda.price("label"), qualities_of(loop)
     if not len(quality.drawable):
         is_inherited = any(each.votes[-1].rank == "known" for each in history.examples.values())
-        advice = " To have known labels read again, label under goal=nm.CleanLabels()." * is_inherited
+        advice = " Known labels are read again by the ordinary questions of goal=nm.CleanLabels()." * is_inherited
         raise ValueError(f"No row is left to check. estimate() already has all the evidence that there is.{advice}")
     if (affordable := state.affordable("label")) < max(needed := quality.checks_needed(), 1):
         raise OverBudgetError(

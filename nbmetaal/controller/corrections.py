@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from nbmetaal.controller.checks import qualities_of
 from nbmetaal.controller.loop import Loop
 from nbmetaal.core.classes import Verdicts, as_text
 from nbmetaal.core.consensus import last_words
@@ -51,11 +52,17 @@ def amend(loop: Loop, row: object, answer: object, text: str | None, by: str | N
         each for each, key in keys.items() if key in labels.examples and (in_bulk or not labels.is_in_bulk(key))
     }
     changed = {each: key for each, key in keys.items() if not (each in standing and _stands(history, key, says))}
+    if standing and not (changed or in_bulk) and _is_doubted(loop, *standing):
+        changed = keys  # to say the same confirms it
     if standing and changed and not in_bulk:
         loop.journal.append(Ruled(list(changed.values()), says), by=by)
         return True
     is_new = {each: key not in labels.paid for each, key in changed.items()}
     return _cast(loop, is_new, says, "ruling", by, seconds, in_bulk)
+
+
+def _is_doubted(loop: Loop, row: int) -> bool:
+    return int(loop.pool.first[row]) in qualities_of(loop).doubts()
 
 
 def _is_many(row: object) -> bool:

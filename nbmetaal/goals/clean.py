@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from nbmetaal.core.arrays import Floats
 from nbmetaal.core.folding import counted
 from nbmetaal.core.goal import Goal
 from nbmetaal.core.rounds import REASONS
@@ -19,6 +20,7 @@ from nbmetaal.state import State
 
 REREAD = "Re-Read"
 LEAST_ROUND, ROUND_SHARE, CLASSES_A_ROUND = 20, 0.01, 10  # a round costs a fit of every class, so it grows with those
+LEAST_READ = 5  # of the labels with a class, and of those with none
 WORTH_READING = 0.05  # the chance of being wrong, under which nobody need read a label again
 
 
@@ -57,7 +59,7 @@ class CleanLabels(Goal, stored_as="goals.CleanLabels"):
         odds = [odds_of(each.trainer, each.training) for each in states.values()]
         suspects = Suspects(history.classes, known, odds, state.trainer)
         size = max(LEAST_ROUND, ROUND_SHARE * len(known)) * (1 + len(states) // CLASSES_A_ROUND)
-        order = np.argsort(-np.where(is_open, suspects.chances, -1), kind="stable")
+        order = np.argsort(-np.where(is_open, _worth_of(suspects), -1), kind="stable")
         places = order[: int(min(size, sum(is_open), state.affordable("label")))].tolist()
         requests = tuple(Request("label", known[place].row) for place in places)
         reasons = {REASONS: [suspects.reason(place) for place in places]}
@@ -68,6 +70,20 @@ class CleanLabels(Goal, stored_as="goals.CleanLabels"):
         odds = [odds_of(one.trainer, one.training) for one in each]
         suspects = Suspects(qualities.classes, known_among(qualities.examples), odds, each[0].trainer)
         return SharedSignal(qualities.classes.names, CleanSignal.of(suspects))
+
+
+def _worth_of(suspects: Suspects) -> Floats:
+    """Each label's chance of being wrong, but a few with a class and a few with none are always worth reading.
+
+    Only reading tells labels that miss a fixed share of a class from a class that is hard to tell.
+    """
+    worth = suspects.chances.copy()
+    for side in (suspects.has_class, ~suspects.has_class):
+        unread = np.flatnonzero(side & ~suspects.read)
+        lacking = max(LEAST_READ - np.count_nonzero(side & suspects.read), 0)
+        likeliest = unread[np.argsort(-worth[unread], kind="stable")[:lacking]]
+        worth[likeliest] = np.maximum(worth[likeliest], WORTH_READING)
+    return worth
 
 
 @dataclass(frozen=True)
@@ -84,9 +100,10 @@ class CleanSignal:
     def of(cls, suspects: Suspects) -> CleanSignal:
         chances = suspects.chances[~suspects.read] if suspects.known else np.zeros(0)
         counts = int(suspects.read.sum()), int(suspects.mended.sum()), len(chances), round(float(chances.sum()))
-        # Only reading tells labels that miss a fixed share of a class from a class that is hard to tell.
+        if not len(chances):
+            return cls(True, *counts)
         is_tried = suspects.read.sum() >= LEAST_ROUND
-        return cls(not len(chances) or bool(is_tried and chances.max() < WORTH_READING), *counts)
+        return cls(bool(is_tried and _worth_of(suspects)[~suspects.read].max() < WORTH_READING), *counts)
 
     @property
     def reason(self) -> str:

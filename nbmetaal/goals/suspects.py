@@ -59,6 +59,10 @@ class Suspects:
         return np.array([not is_unread(each) for each in self.known], dtype=bool)
 
     @cached_property
+    def has_class(self) -> Bools:
+        return np.asarray(self._old.any(axis=1))
+
+    @cached_property
     def mended(self) -> Bools:
         return self.read & (self._old != self._now).any(axis=1)
 

@@ -159,6 +159,19 @@ class Pool(ABC):
         """Keys that change whenever what the model reads does, as a paper's own do not."""
         return self.keys
 
+    def tell_apart(self, names: pd.Index) -> None:
+        """Let rows with the same content and different names be different rows, as two customers of one plan are."""
+        named = (names != "") & (self.keys != BLANK)
+        alike = pd.Series(names.where(named)).groupby(self.keys).transform("nunique").to_numpy()
+        rows = np.flatnonzero(named & (alike > 1))
+        contents = (f"{self.key(row)} {names[row]}".encode(errors="surrogatepass") for row in rows.tolist())
+        self.keys[rows] = hash_rows(contents, len(rows))
+        self._forget_identity()
+
+    def _forget_identity(self) -> None:
+        for name in ("_identity", "askable", "copies"):
+            vars(self).pop(name, None)
+
     def id_of(self, row: int | None) -> Any:
         return self.ids[row] if self.ids else None
 
@@ -181,8 +194,7 @@ class Pool(ABC):
         """A pool of these rows that shares this one's keys and features."""
         rows = np.arange(len(self))[np.asarray(rows)]
         part = copy.copy(self)
-        for name in ("_identity", "askable", "copies"):
-            vars(part).pop(name, None)
+        part._forget_identity()
         part.inputs, part.keys = take(self.inputs, rows), self.keys[rows]
         for name in ("texts", "cells", "embeddings", "pictures"):
             if (whole := getattr(self, name)) is not None:

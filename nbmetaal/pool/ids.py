@@ -20,19 +20,19 @@ class Ids:
         cells = table.index.to_flat_index() if is_index else table[find_columns(table, [name])[0]]
         self.name, self.is_index = name, is_index
         self.values: list[Any] = [_plain(cell) for cell in cells.tolist()]
-        self._spellings = pd.Index(map(_spelling, self.values), dtype=object)
+        self.spellings = pd.Index(map(_spelling, self.values), dtype=object)
 
     def __getitem__(self, row: int | None) -> Any:
         return None if row is None else self.values[row]
 
     def find(self, wanted: Any) -> int | None:
         spelling = _spelling(_plain(wanted))
-        rows = self._spellings.get_indexer_for([spelling])
+        rows = self.spellings.get_indexer_for([spelling])
         return int(rows[0]) if spelling and rows[0] >= 0 else None
 
     def require_distinct(self, keys: Any) -> None:
         """Rows that are alike may share one."""
-        pairs = pd.DataFrame({"id": self._spellings, "key": keys}).query("id != ''").drop_duplicates()
+        pairs = pd.DataFrame({"id": self.spellings, "key": keys}).query("id != ''").drop_duplicates()
         if len(repeated := pairs["id"][pairs["id"].duplicated()]):
             where = "The index" if self.name is None else f"id={self.name!r}"
             raise ValueError(

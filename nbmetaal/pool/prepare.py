@@ -102,6 +102,8 @@ def pool_of(
     if id is not None:
         pool.ids = Ids(pool.table, id)
         pool.ids.require_distinct(pool.keys)
+        if pool.cells is not None and pool.texts is None:
+            pool.tell_apart(pool.ids.spellings)
     if embeddings is not None:
         pool.embeddings = np.asarray(embeddings)
         if pool.embeddings.ndim != 2 or len(pool.embeddings) != len(pool):

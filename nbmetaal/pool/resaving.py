@@ -44,7 +44,7 @@ def _decodings(text: str, encodings: Collection[str]) -> list[str]:
 
 
 def find_numbers(rows: Floats, wanted: Floats) -> list[int | None]:
-    """For each wanted row, the nearest of `rows` if all their numbers agree to single precision."""
+    """For each wanted row, the first of the nearest `rows`, if all their numbers agree to single precision."""
     from scipy.spatial import KDTree
 
     def scaled(numbers: Floats) -> Floats:
@@ -52,6 +52,6 @@ def find_numbers(rows: Floats, wanted: Floats) -> list[int | None]:
         with np.errstate(over="ignore"):
             return np.nan_to_num(np.arcsinh(numbers.astype(float) * 1e30), nan=1000, posinf=900, neginf=-900)
 
-    tree = KDTree(scaled(rows), balanced_tree=False)
-    _, found = tree.query(scaled(wanted), p=np.inf, distance_upper_bound=PRECISION)
-    return [row if row < len(rows) else None for row in found.tolist()]
+    distinct, first = np.unique(scaled(rows), axis=0, return_index=True)
+    _, found = KDTree(distinct, balanced_tree=False).query(scaled(wanted), p=np.inf, distance_upper_bound=PRECISION)
+    return [int(first[place]) if place < len(first) else None for place in found.tolist()]

@@ -126,6 +126,8 @@ def _completed(history: History, pool: Pool) -> dict[str, Item]:
 def _saved_again(history: History, pool: Pool, edited: Mapping[str, Item]) -> dict[str, Item]:
     """The rows that seem gone, but were only changed by saving. None is taken that has an answer of its own."""
     examples = [*history.examples.values(), *history.labels.withdrawn.values()]
+    if pool.ids and pool.texts is None:  # a row of the same numbers under another id is another row
+        examples = [each for each in examples if each.row_id is None]
     gone = {each.key: each.values or each.text for each in examples if each.key and each.row is None and each.text}
     if not (gone := {key: stored for key, stored in gone.items() if key not in edited}):
         return {}

@@ -86,9 +86,11 @@ def fitted_models(history: History, qualities: Qualities) -> Models:
 def warn_unless_shown(qualities: Qualities) -> None:
     """Warn if the checks do not show a least precision or recall that was asked for."""
     if qualities.has_promise and not (estimates := qualities.estimate(in_full=False)).is_shown:
-        names = [name for name, each in estimates.items() if each.is_shown is False]
-        which = f"For {listed(names)}: " * qualities.classes.named
-        warnings.warn(f"{which}{estimates[names[0]].promise}", stacklevel=3)
+        unshown: dict[str, list[str]] = {}
+        for name in (name for name, each in estimates.items() if each.is_shown is False):
+            unshown.setdefault(str(estimates[name].promise), []).append(name)
+        lines = (f"For {listed(names)}: " * qualities.classes.named + promise for promise, names in unshown.items())
+        warnings.warn("\n".join(lines), stacklevel=3)
 
 
 def described(loop: Loop) -> str:

@@ -97,3 +97,22 @@ def test_no_goal_vouches_for_labels_that_nobody_checked(goal, tmp_path):
     assert prevalence.low <= TRUTH.mean() <= prevalence.high
     session.report(tmp_path / "report.html")
     assert "Nobody has checked 500 known labels" in (tmp_path / "report.html").read_text()
+
+
+def test_labels_that_miss_half_of_the_positives_have_their_noes_read():
+    known = nm.demo.problem(1000, 9)
+    old = known.truth & (np.arange(1000) % 2 == 0)
+    session = nm.Session(known.pool, None, target=known.target, labels=old, goal=nm.CleanLabels())
+    while not session.can_stop():
+        drive(session, oracle_for(known.truth), 10)
+    assert session.stop_signal().mended >= (known.truth & ~old).sum() / 2
+
+
+@pytest.mark.parametrize("is_asked", [True, False])
+def test_amending_a_doubted_answer_to_itself_confirms_it(is_asked):
+    session = nm.Session(TEXTS, None, target=TARGET, prices=nm.Prices(generate=None))
+    drive(session, oracle_for(TRUTH), 40)
+    row = int(session.table()["probability"].where(session.table()["label"].isna()).idxmin())
+    session.vote(row, True) if is_asked else session.amend(row, True)
+    assert row in session.doubts() and session.amend(row, True)
+    assert row not in session.doubts() and not session.amend(row, True)
