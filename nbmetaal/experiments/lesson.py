@@ -7,6 +7,7 @@ import inspect
 import math
 import operator
 import random
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -204,7 +205,10 @@ _EXERCISES = {
 
 def check(attempt: Any) -> Any:
     """Mark an attempt, and return it if it is right. Otherwise return the solution, so that the lesson runs on."""
-    if (name := getattr(attempt, "__name__", None)) not in _EXERCISES:
+    caller = sys._getframe(1)  # a lambda has only the name that it was assigned to
+    assigned = (name for name, value in (caller.f_globals | dict(caller.f_locals)).items() if value is attempt)
+    names = getattr(attempt, "__name__", ""), *assigned
+    if (name := next((name for name in names if name in _EXERCISES), None)) is None:
         raise ValueError(f"check takes a function or class with one of the names {', '.join(_EXERCISES)}.")
     solution, trials, _ = _EXERCISES[name]
     fault = _first_fault(attempt, trials(random.Random(0)))

@@ -146,3 +146,13 @@ def test_a_printed_solution_passes_when_it_is_pasted_alone(number, name):
     exec(re.split(r"# Exercise \d\n", lesson.solutions())[number], notebook)
     assert lesson.check(notebook[name]) is notebook[name]
     assert type(rebuild(describe(lesson.LabelKeyword("card")))) is lesson.LabelKeyword
+
+
+def test_a_lambda_is_known_by_the_name_that_it_was_given(capsys):
+    notebook = {"lesson": lesson}
+    for body, is_right in (("spent / max(found, 1)", True), ("spent", False)):
+        exec(f"cost_per_positive = lambda spent, found: {body}\nkept = lesson.check(cost_per_positive)", notebook)
+        assert notebook["kept"] is (notebook["cost_per_positive"] if is_right else lesson.cost_per_positive)
+        assert ("is right" in capsys.readouterr().out) == is_right
+    with pytest.raises(ValueError, match="one of the names"):
+        lesson.check(lambda spent, found: spent)
