@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -85,7 +85,7 @@ def is_model(path: Path) -> bool:
 
 
 def load_model(
-    path: str | os.PathLike[str], *, encoder: SentenceEncoder | str | os.PathLike[str] | None = None
+    path: str | os.PathLike[str], *, encoder: SentenceEncoder | str | os.PathLike[str] | Literal[False] | None = None
 ) -> DefaultClassifier | SeveralClassifier:
     """The estimator that `Session.save_model` wrote, with its `target_`, `columns_` and `estimate_`.
 
@@ -100,10 +100,11 @@ def load_model(
     path = Path(path).expanduser()
     if not path.is_file():
         raise FileNotFoundError(f"There is no model file at {path}. Check the name and the folder.")
+    given = encoder if encoder is None or encoder is False else SentenceEncoder.of(encoder)
     try:
         with zipfile.ZipFile(path) as archive:
             limits.check_size(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
-            return _read(archive, None if encoder is None else SentenceEncoder.of(encoder))
+            return _read(archive, given)
     except (ModelFileError, OtherEncoderError) as error:
         raise ModelFileError(f"{path.name} {error}") from None
     except MissingExtraError:
@@ -134,7 +135,7 @@ def _require_sound(classifier: DefaultClassifier) -> None:
         raise ValueError("it gives a score that is no number")
 
 
-def _read(archive: zipfile.ZipFile, encoder: SentenceEncoder | None) -> Any:
+def _read(archive: zipfile.ZipFile, encoder: SentenceEncoder | Literal[False] | None) -> Any:
     manifest = json.loads(archive.read(MANIFEST))
     if manifest["format"] > FORMAT:
         raise ModelFileError(f"was written by the newer {manifest['written_by']}. Upgrade nbmetaal to use it.")
@@ -151,6 +152,8 @@ def _read(archive: zipfile.ZipFile, encoder: SentenceEncoder | None) -> Any:
         return loaded
 
     def same_encoder(record: Any) -> SentenceEncoder:
+        if encoder is False:
+            raise ModelFileError("cannot score without its encoder. Only a session can drop one, with encoder=False.")
         if not isinstance(record, str):
             return recorded_encoder(record, encoder)
         if encoder is None or record != f"SentenceEncoder({Path(encoder.model).name!r})":  # all that format 1 holds

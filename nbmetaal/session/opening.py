@@ -68,7 +68,7 @@ def open_session(arguments: dict[str, Any]) -> tuple[Journal, Pool, Opened]:
         raise ValueError("assistant= takes nm.Assistant(oracle), which sets a limit on its answers.")
     journal = open_journal(None if path is None else resolved(path), arguments["by"])
     options = {name: arguments[name] for name in READING}
-    encoder = arguments["encoder"] or getattr(arguments["learner"], "encoder", None)
+    encoder = _passed_encoder(arguments)
     of_pictures = getattr(encoder, "model", encoder) in ("images", CHOSEN["images"])
     pool = open_pool(arguments["data"], stored_settings(journal.events), label_columns(labels), of_pictures, **options)
     if pool.pictures is not None and isinstance(getattr(arguments["assistant"], "oracle", None), Chat):
@@ -85,6 +85,10 @@ def open_session(arguments: dict[str, Any]) -> tuple[Journal, Pool, Opened]:
     for doubt in _doubts(journal, pool):
         warnings.warn(doubt, stacklevel=3)
     return journal, pool, opened
+
+
+def _passed_encoder(arguments: dict[str, Any]) -> Any:
+    return arguments["encoder"] or getattr(arguments["learner"], "encoder", None)
 
 
 def _is_sentence(path: str) -> bool:
@@ -121,7 +125,7 @@ def _changes(
         history, pool, settings.classes, arguments["labels"], moved, isinstance(settings.goal, FindAll)
     )
     test = TestSet.like(pool, settings.classes, *arguments["test"]) if arguments["test"] else None
-    opened = Opened(settings, leads_of(arguments["start"], pool, settings.classes), test)
+    opened = Opened(settings, leads_of(arguments["start"], pool, settings.classes, _passed_encoder(arguments)), test)
     settings.learner.prepare(pool)
     stored = history.settings
     changed.settings |= {

@@ -13,18 +13,18 @@ from nbmetaal.core.arrays import Floats
 from nbmetaal.core.classes import NONE, Classes, listed
 from nbmetaal.core.folding import fold
 from nbmetaal.learners.estimator import sought_class
-from nbmetaal.learners.model_file import load_model
+from nbmetaal.learners.model_file import ModelFileError, load_model
 from nbmetaal.pool import Pool
 from nbmetaal.pool.tables import has_columns, names_in, select
 
 
-def leads_of(start: Any, pool: Pool, classes: Classes) -> dict[str, Floats]:
-    """For each class that `start` speaks of, a score for every row."""
+def leads_of(start: Any, pool: Pool, classes: Classes, encoder: Any) -> dict[str, Floats]:
+    """For each class that `start` speaks of, a score for every row. `encoder` is the one passed beside it."""
     if start is None:
         return {}
     if isinstance(start, Mapping):
-        return {classes.name(name): _for_one(_scores(each, pool)) for name, each in start.items()}
-    scores = _scores(start, pool)
+        return {classes.name(name): _for_one(_scores(each, pool, encoder)) for name, each in start.items()}
+    scores = _scores(start, pool, encoder)
     if not classes.named:
         return dict.fromkeys(classes.names, _for_one(scores))
     known = {fold(str(name)): column.to_numpy() for name, column in scores.items()}
@@ -33,9 +33,19 @@ def leads_of(start: Any, pool: Pool, classes: Classes) -> dict[str, Floats]:
     return leads
 
 
-def _scores(start: Any, pool: Pool) -> pd.DataFrame:
+def _loaded(path: str | os.PathLike[str], encoder: Any) -> Any:
+    """A file that loads by itself may have another encoder than the session."""
+    try:
+        return load_model(path)
+    except ModelFileError:
+        if not encoder:
+            raise
+    return load_model(path, encoder=encoder)
+
+
+def _scores(start: Any, pool: Pool, encoder: Any) -> pd.DataFrame:
     """What `start` makes of each row, with a column for each class that it knows."""
-    model = load_model(start) if isinstance(start, str | os.PathLike) else start
+    model = _loaded(start, encoder) if isinstance(start, str | os.PathLike) else start
     if method := getattr(model, "predict_proba", None) or getattr(model, "decision_function", None):
         try:
             start = method(_input_for(model, pool))

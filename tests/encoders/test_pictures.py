@@ -44,3 +44,19 @@ def test_the_encoder_of_pictures_takes_their_column_and_never_a_text(hub, tmp_pa
         assert nm.Session(table, None, encoder="images", **named).pool.columns == {"pictures": ["photo"]}
     with pytest.raises(ValueError, match="is for pictures"):
         nm.Session(table, None, text="text", encoder="images")
+
+
+def test_a_model_to_start_from_is_given_the_sessions_encoder_if_it_needs_one(hub, tmp_path):
+    truth, saved = pictures(folder := tmp_path / "photos"), tmp_path / "my.model"
+    for encoder in ("images", "someone/else"):
+        nm.Session(folder, None, labels=truth, encoder=encoder).save_model(saved)
+        hub.latest = "b" * 40 if encoder == "someone/else" else hub.latest
+        assert truth[nm.Session(folder, None, start=saved, encoder="someone/else").ask().row]
+    with pytest.raises(ValueError, match="Pass it again as encoder="):
+        nm.Session(folder, None, start=saved)
+    with pytest.raises(ValueError, match="cannot score without its encoder"):
+        nm.load_model(saved, encoder=False)
+    with pytest.raises(ValueError, match=r"^encoder= takes"):
+        nm.load_model(saved, encoder=5)
+    nm.Session(folder, None, labels=truth).save_model(saved)
+    assert nm.load_model(saved, encoder=False).predict(folder)[truth].all()
