@@ -20,6 +20,7 @@ from nbmetaal.files.writing import added_columns, guard_notice, guarded_cells, p
 from nbmetaal.journal import read_history
 from nbmetaal.journal.erasure import erased
 from nbmetaal.journal.store import file_bytes
+from nbmetaal.learners.estimator import require_explainable
 from nbmetaal.learners.model_file import load_model
 from nbmetaal.pool.account import file_account, file_doubts
 from nbmetaal.pool.base import progress_bar
@@ -54,6 +55,8 @@ def predict(
     protect(target, {model_path: "model", source.path: "input", own_table: "input"})
     if not force:
         require_free(target, "file of predictions", _holds_predictions, "--force")
+    if explain and own_table:  # before its table is read and encoded
+        require_explainable(read_history(model_path).settings.get("columns", {}))
     estimator = _model_of(model_path, own_table, encoder) if own_table else load_model(model_path, encoder=encoder)
     vectors = np.load(Path(embeddings).expanduser(), mmap_mode="r") if embeddings else None
     scoring = Scoring.of(estimator, text=text or (), embeddings=vectors, thresholds=threshold, explains=explain)

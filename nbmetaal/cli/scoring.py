@@ -20,6 +20,7 @@ from nbmetaal.files.references import SUFFIXES
 from nbmetaal.files.source import Source
 from nbmetaal.files.writing import with_added
 from nbmetaal.goals.cutting import threshold_for_top
+from nbmetaal.learners.estimator import require_explainable
 from nbmetaal.learners.joint import answers_of, scored_columns, winners
 from nbmetaal.learners.reasons import spoken
 from nbmetaal.learners.several_estimator import SeveralClassifier
@@ -27,7 +28,7 @@ from nbmetaal.pool.base import take
 from nbmetaal.pool.cells import cell_of
 from nbmetaal.pool.columns import evident_columns
 from nbmetaal.pool.numeric import CellReader
-from nbmetaal.pool.pictures import Picture, pictures_in, unread
+from nbmetaal.pool.pictures import Picture, pictures_in, require_most, unread
 from nbmetaal.pool.tables import has_columns, names_in, select
 from nbmetaal.pool.text import texts_in, texts_of
 
@@ -46,6 +47,10 @@ class Scoring:
     flagged: int = 0
     blank: int = 0
     doubts: list[str] = field(default_factory=list)  # how the rows differ from those that the model knew
+
+    def __post_init__(self) -> None:
+        if self.explains:
+            require_explainable(self._reader.columns_)
 
     @classmethod
     def of(cls, model: Any, **options: Any) -> Scoring:
@@ -113,6 +118,8 @@ class Scoring:
             given = {} if self.embeddings is None else {"embeddings": self.embeddings[start - len(part) : start]}
             if "pictures" in reader.columns_:
                 pictures = pictures_in(part, reader.columns_["pictures"], source.path.parent)
+                if start == len(part):  # a last part may be one damaged picture
+                    require_most(pictures)
                 self.doubts += [doubt for doubt in unread(pictures) if doubt not in self.doubts]
                 blank = np.array([not picture.digest for picture in pictures])
                 yield part, [picture if picture.digest else Picture() for picture in pictures], given, blank

@@ -11,9 +11,9 @@ from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, StandardSca
 
 from nbmetaal.features.columns import fit_columns
 from nbmetaal.features.vocabulary import Vocabulary, count_words
-from nbmetaal.files.reading import rows_in
 from nbmetaal.pool import Pool, TablePool, TextPool
-from nbmetaal.pool.pictures import colours_of, pictures_in
+from nbmetaal.pool.new_rows import rows_for
+from nbmetaal.pool.pictures import colours_of
 from nbmetaal.pool.text import texts_in
 
 
@@ -28,8 +28,8 @@ def features(pool: Pool) -> Any:
 
 
 def text_input(pool: Pool) -> Any:
-    """A pipeline's first step, which lets it take a frame with the pool's text columns as well as a list."""
-    return FunctionTransformer(texts_in, kw_args={"columns": pool.columns["text"]})
+    """A pipeline's first step, which lets it take files, or a frame with the pool's text columns, as well as a list."""
+    return FunctionTransformer(_texts_in, kw_args={"columns": pool.columns["text"]})
 
 
 def picture_input(pool: Pool) -> Any:
@@ -37,8 +37,12 @@ def picture_input(pool: Pool) -> Any:
     return FunctionTransformer(_colours_in, kw_args={"columns": pool.columns["pictures"]})
 
 
+def _texts_in(data: Any, columns: list[Any]) -> list[str]:
+    return texts_in(rows_for(data, {"text": columns}), columns)
+
+
 def _colours_in(data: Any, columns: list[Any]) -> Any:
-    return colours_of(pictures_in(rows_in(data), columns))
+    return colours_of(rows_for(data, {"pictures": columns}))
 
 
 def only_numbers(pool: Pool) -> bool:

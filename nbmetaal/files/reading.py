@@ -5,10 +5,8 @@ from __future__ import annotations
 import gzip
 import itertools
 import json
-import os
 import zlib
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -59,12 +57,6 @@ def _read_file(source: Source) -> Iterator[pd.DataFrame]:
     if read not in (read_workbook, _read_parquet):
         source.check_text()
     return read(source)
-
-
-def rows_in(data: Any) -> Any:
-    """The texts of a folder, or the paths of its pictures, as a table of one column. Anything else is rows already."""
-    is_folder = isinstance(data, str | os.PathLike) and data and os.path.isdir(path := os.path.expanduser(data))  # noqa: PTH111, PTH112
-    return read_table(Source(Path(path).resolve())).iloc[:, -1:] if is_folder else data
 
 
 def _typed(column: pd.Series) -> pd.Series:

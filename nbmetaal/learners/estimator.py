@@ -15,7 +15,6 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from nbmetaal.core.arrays import Bools, Floats, Ints, sigmoid
 from nbmetaal.features.blocks import Features
 from nbmetaal.features.spaces import Space, space_of
-from nbmetaal.files.reading import rows_in
 from nbmetaal.learners import drift
 from nbmetaal.learners.cut import choose_cut
 from nbmetaal.learners.fit import Fit
@@ -26,8 +25,9 @@ from nbmetaal.learners.reader import Reader
 from nbmetaal.learners.reasons import Reasons
 from nbmetaal.pool import prepare
 from nbmetaal.pool.columns import label_in
+from nbmetaal.pool.new_rows import rows_for
 from nbmetaal.pool.numeric import joined_prose
-from nbmetaal.pool.pictures import colours_of, pictures_in, unread
+from nbmetaal.pool.pictures import colours_of, unread
 from nbmetaal.pool.tables import as_table, has_columns, names_in, select
 from nbmetaal.pool.text import texts_in
 
@@ -84,6 +84,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         if len(classes) != 2:
             raise ValueError(f"Only binary classification is supported, and y has {len(classes)} class(es).")
         self.columns_ = self.columns or {}
+        X = rows_for(X, self.columns_)
         if self.space is not None and self.columns_.keys() & {"text", "pictures"}:
             self.space_ = self.space
         else:
@@ -119,7 +120,7 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any, embeddings: Any = None) -> Any:
         """Whether each row is flagged. It warns if the rows are far from those of the session that it comes from."""
-        X = rows_in(X)
+        X = rows_for(X, self.columns or {})
         X = X if hasattr(X, "__len__") or hasattr(X, "shape") or "text" not in (self.columns or {}) else list(X)
         _, flags = self.judge(X, embeddings)
         if self.share_flagged_ is not None:
@@ -136,11 +137,11 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "head_")
         if X is not None and self.needs_embeddings_ and embeddings is None:
             raise ValueError(NO_VECTORS)
-        if "pictures" in self.columns_:
-            raise ValueError("A model of pictures has no words or columns to explain itself by.")
+        require_explainable(self.columns_)
         reasons = Reasons.of(self.space_, self.head_)
         if X is None:
             return reasons.of_model(limit)
+        X = rows_for(X, self.columns_)
         X = [X] if isinstance(X, str) else X
         return reasons.of_rows(*self._parts(X), None if embeddings is None else np.asarray(embeddings), limit)
 
@@ -175,11 +176,11 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
 
     def _parts(self, X: Any) -> tuple[Any, Any]:
         """Its texts or pictures, and its cells."""
-        X = rows_in(X)
+        X = rows_for(X, self.columns_)
         if "pictures" in self.columns_:
-            for doubt in unread(pictures := pictures_in(X, self.columns_["pictures"])):
+            for doubt in unread(X):
                 warnings.warn(f"{doubt} Each is scored as a grey one.", stacklevel=5)
-            return pictures, colours_of(pictures)
+            return X, colours_of(X)
         if isinstance(X, pd.Series) and X.index.dtype.kind == "O" and set(names_in(self.columns_) or [0]) <= {*X.index}:
             X = X.to_frame().T  # one row of a table
         if "text" in self.columns_:
@@ -190,6 +191,11 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
             return None, _numbers(X)
         cells, prose = select(X, self.columns_["features"]), self.space_.prose
         return joined_prose(cells[prose]) if prose else None, cells
+
+
+def require_explainable(columns: dict[str, Any]) -> None:
+    if "pictures" in columns:
+        raise ValueError("A model of pictures has no words or columns to explain itself by.")
 
 
 def _cells_beside(table: pd.DataFrame, names: list[Hashable]) -> pd.DataFrame:

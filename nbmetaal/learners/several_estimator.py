@@ -15,6 +15,7 @@ from nbmetaal.learners.classifier import chances_by
 from nbmetaal.learners.drift import odd_share
 from nbmetaal.learners.joint import answers_of, shared, winners
 from nbmetaal.pool.base import take
+from nbmetaal.pool.new_rows import rows_for
 from nbmetaal.pool.tables import as_table
 
 
@@ -49,6 +50,11 @@ class SeveralClassifier(ClassifierMixin, BaseEstimator):
     def _fitted(self) -> dict[str, Any]:
         return getattr(self, "estimators_", self.estimators)
 
+    def _rows(self, X: Any) -> Any:
+        """Files are read once for all classes. Another learner's pipelines read them themselves."""
+        columns = next((each.columns_ for each in self._fitted.values() if hasattr(each, "columns_")), None)
+        return X if columns is None else rows_for(X, columns)
+
     def __sklearn_is_fitted__(self) -> bool:
         return all(each is None or hasattr(each, "classes_") for each in self._fitted.values())
 
@@ -63,9 +69,10 @@ class SeveralClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any, **options: Any) -> Any:
         """Each row's class or classes. It warns if the rows are far from those of the session that it comes from."""
-        _, flags = self.judge(X, **options)
+        _, flags = self.judge(rows := self._rows(X), **options)
         knowing = [each for each in self._fitted.values() if getattr(each, "share_flagged_", None) is not None]
-        for doubt in [*knowing[0].odd_columns(X), *self.odd_shares(flags.sum(axis=0), len(flags))] if knowing else ():
+        doubts = [*knowing[0].odd_columns(rows), *self.odd_shares(flags.sum(axis=0), len(flags))] if knowing else []
+        for doubt in doubts:
             warnings.warn(doubt, stacklevel=2)
         if self.classes.exclusive:
             return answers_of(self.classes, flags)
@@ -93,6 +100,7 @@ class SeveralClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("Only the default learner's models can explain themselves.")
         tables = {name: each.explain(**options) for name, each in fitted.items()} if X is None else {}
         if X is not None:
+            X = self._rows(X)
             X, vectors = as_table([X] if isinstance(X, str) else X), options.pop("embeddings", None)
             chances, flags = self.judge(X, **({} if vectors is None else {"embeddings": vectors}))
             flags |= ~flags.any(axis=1, keepdims=True) & (chances.argmax(axis=1)[:, None] == np.arange(flags.shape[1]))
@@ -109,6 +117,7 @@ class SeveralClassifier(ClassifierMixin, BaseEstimator):
         """Each row's chances and flags, with a column for each class in the order of the target."""
         fitted = {column: each for column, each in enumerate(self._fitted.values()) if each is not None}
         encoded: dict[Any, Any] = {}
+        X = self._rows(X)
         judged = [
             each.judge(X, encoded=encoded, **options)
             if hasattr(each, "judge")

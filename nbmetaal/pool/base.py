@@ -119,6 +119,10 @@ class Pool(ABC):
         """From texts or `values` whose keys are gone, the rows that they have become by being saved again."""
         return [None] * len(stored)
 
+    def may_be_edited(self, stored: Any, row: int) -> bool:
+        """Whether this row, which has the id of one that is gone, may be what became of that one's `values`."""
+        return True
+
     @property
     def table(self) -> pd.DataFrame:
         """The user's own columns, or the row numbers where the data came without any."""

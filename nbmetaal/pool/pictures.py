@@ -27,6 +27,11 @@ FORMATS = "JPEG", "PNG", "GIF", "BMP", "WEBP", "TIFF"  # Pillow has others, for 
 GRID = 8  # without an encoder, a picture is the colours of so many squares each way
 READ, STORED = 512, 128  # pixels of the longer side: for an encoder, and in a session file
 LARGEST_FILE = 500_000_000  # bytes
+SAME = 0.2  # the `difference` up to which a picture was only saved again or resized
+RELATIVE_PATHS = (
+    "A relative path starts from the folder of the table's file, or else from the working folder. If the table was "
+    "moved, exported to another folder or read into a DataFrame, work in the folder that its paths start from."
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,20 @@ def _decoded(content: bytes, longest: int) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
 
 
+def difference(one: Image.Image, other: Image.Image) -> float:
+    """As a share of the first one's contrast. It leaves out the detail that resizing and JPEG lose."""
+    side = min(32, max(min(*one.size, *other.size) // 2, 1))
+
+    def outline(image: Image.Image) -> Floats:
+        light = image.convert("L").resize((side, side), Image.Resampling.BILINEAR)
+        hues = image.convert("YCbCr").resize((4, 4), Image.Resampling.BILINEAR).resize((side, side))
+        return np.dstack([np.asarray(light), np.asarray(hues)[..., 1:]]).astype(float)
+
+    first, second = outline(one), outline(other)
+    contrast = np.sqrt(first.var(axis=(0, 1)).sum()) + 4  # a plain picture has none, and rounding still changes it
+    return float(np.linalg.norm(first - second) / side / contrast)
+
+
 def read_pictures(cells: Sequence[Any], beside: Path | None = None) -> Any:
     """An array of them. A relative path is looked for `beside` the file that names it, then in the working folder."""
 
@@ -95,7 +114,7 @@ def read_pictures(cells: Sequence[Any], beside: Path | None = None) -> Any:
 def pictures_in(data: Any, columns: Sequence[Hashable], beside: Path | None = None) -> Any:
     """What a model of pictures was given to predict: their paths, or a table with a column of those."""
     if isinstance(data, str | os.PathLike):
-        raise ValueError("The model takes a folder or a list of pictures' paths. For one picture, pass [path].")
+        raise FileNotFoundError(f"There is no folder or file at {os.fspath(data)}. Check the name.")
     if not isinstance(table := as_table(data if hasattr(data, "__len__") else list(data)), pd.DataFrame):
         raise ValueError("The model takes a folder or a list of pictures' paths; got numbers.")
     if table.shape[1] > 1:
@@ -112,6 +131,14 @@ def unread(pictures: Any) -> list[str]:
     """A sentence, if some of them could not be read."""
     failed = [whole(str(each.source)) for each in pictures if each.source and not each.digest]
     return [f"Missing or damaged: {counted(len(failed), 'picture')}, such as {failed[0]}."] if failed else []
+
+
+def require_most(pictures: Any) -> None:
+    """Scores would say nothing where most of the pictures that are named cannot be read."""
+    read, named = sum(bool(each.digest) for each in pictures), sum(bool(each.source) for each in pictures)
+    if len(pictures) and (not read or 2 * read < named):
+        count = f"Only {read:,}" if read else "None"
+        raise ValueError(" ".join([f"{count} of these pictures can be read.", *unread(pictures), RELATIVE_PATHS]))
 
 
 def picture_columns(table: pd.DataFrame) -> list[Hashable]:
@@ -132,8 +159,8 @@ class PicturePool(Pool):
         pictures = read_pictures(table[name].tolist(), beside)
         if not any(picture.digest for picture in pictures):
             raise ValueError(
-                f"No picture of the column {name!r} can be read. {' '.join(unread(pictures))} A path starts from the "
-                f"table's folder or the working folder. To learn from the names themselves, pass text={name!r}."
+                f"No picture of the column {name!r} can be read. {' '.join(unread(pictures))} {RELATIVE_PATHS} "
+                f"To learn from the names themselves, pass text={name!r}."
             )
         super().__init__(colours_of(pictures), hash_rows((each.digest for each in pictures), len(pictures)), table)
         self.pictures, self.cells, self.columns = pictures, self.inputs, {"pictures": [name]}
@@ -150,6 +177,13 @@ class PicturePool(Pool):
             image = Image.frombytes("RGB", (GRID, GRID), self.pictures[row].colours)
         image.save(file := io.BytesIO(), "JPEG", quality=85)
         return {"picture": base64.b64encode(file.getvalue()).decode()}
+
+    def may_be_edited(self, stored: Any, row: int) -> bool:
+        """Cameras and downloads use names again, so it must look the same."""
+        if not stored:
+            return False
+        (before, now), _ = self.parts_from([stored, self.values(row)])
+        return difference(before.image(), now.image()) <= SAME
 
     def inputs_from(self, stored: Sequence[Any]) -> Any:
         return self.parts_from(stored)[1]

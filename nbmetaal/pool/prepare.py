@@ -126,20 +126,22 @@ def evident_pictures(table: pd.DataFrame, ignore: Sequence[Hashable] = ()) -> Ha
     return None if has_text or len(others.get("features", ())) > BESIDE_PICTURES else found[-1]
 
 
+def are_files(data: Any) -> bool:
+    """Whether it is a list of paths. A string is one if it has the suffix of a format, or names a folder."""
+
+    def is_path(name: Any) -> bool:
+        if not isinstance(name, str):
+            return isinstance(name, os.PathLike)
+        has_suffix = name.lower().removesuffix(".gz").endswith((*READERS, *folder.DOCUMENTS))
+        return has_suffix or (bool(name.strip("./~")) and os.path.isdir(os.path.expanduser(name)))  # noqa: PTH111, PTH112
+
+    return isinstance(data, list | tuple) and all(map(is_path, data))
+
+
 def files_of(data: Any) -> list[Path]:
-    """The files that the data names. A list of strings names files if each has the suffix of a format."""
-
-    def is_file(name: Any) -> bool:
-        return isinstance(name, os.PathLike) or (
-            isinstance(name, str) and name.lower().removesuffix(".gz").endswith(suffixes)
-        )
-
-    suffixes = *READERS, *folder.DOCUMENTS
-
-    if isinstance(data, str | os.PathLike):
-        data = [Path(data)]
-    are_files = isinstance(data, list | tuple) and all(map(is_file, data))
-    return [Path(name).expanduser().resolve() for name in data] if are_files else []
+    """The files or folders that the data names."""
+    data = [Path(data)] if isinstance(data, str | os.PathLike) else data
+    return [Path(name).expanduser().resolve() for name in data] if are_files(data) else []
 
 
 def sources_of(

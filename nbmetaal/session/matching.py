@@ -92,11 +92,13 @@ def _edited(history: History, pool: Pool, moved: Mapping[str, Item], allowed: Co
     edited, taken = {}, {*history.labels.paid, *(item.key for item in moved.values())}
     for each in answered:
         row = pool.ids.find(each.row_id) if each.row is None and each.key not in moved else None
-        if row is not None and pool.askable[pool.first[row]] and pool.key(row) not in taken:
+        is_free = row is not None and pool.askable[pool.first[row]] and pool.key(row) not in taken
+        if row is not None and is_free and pool.may_be_edited(each.values, row):
             edited[each.key or ""] = item_at(pool, row)
             taken.add(pool.key(row))
     kept = sum(each.row is not None for each in answered)
-    if len(edited) <= kept or {"text", "features", "pictures"} & set(allowed):
+    are_compared = pool.pictures is not None  # so their ids are not all that speaks for them
+    if are_compared or len(edited) <= kept or {"text", "features", "pictures"} & set(allowed):
         return edited
     if "table" in allowed:  # as when every month's file counts from 1
         return {}

@@ -31,6 +31,8 @@ from nbmetaal.learners.several import Models
 from nbmetaal.learners.several_estimator import truth_of
 from nbmetaal.pool import PicturePool, Pool, TextPool, prepare
 from nbmetaal.pool.cells import cell_of
+from nbmetaal.pool.new_rows import require_kind
+from nbmetaal.pool.pictures import require_most
 from nbmetaal.session.known import own_labels
 from nbmetaal.session.screening import counted_once, note_columns, places_among, row_columns
 from nbmetaal.team.standing import has_several_voices, status_of, voices_of
@@ -52,6 +54,9 @@ class TestSet(NamedTuple):
         is_folder = isinstance(data, str | os.PathLike) and Path(data).expanduser().is_dir()
         strings = (is_list or is_folder) and isinstance(own, TextPool | PicturePool)
         pool = prepare(data, embeddings=embeddings, **({} if strings else own.columns))
+        require_kind(own.columns, pool.pictures is not None)
+        if pool.pictures is not None:
+            require_most(pool.pictures)
         if own.embeddings is not None and np.shape(pool.embeddings)[1:] != own.embeddings.shape[1:]:
             raise ValueError(
                 f"This session reads your own vectors, so these rows need theirs, each of {own.embeddings.shape[1]} "

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 from sklearn.linear_model import LogisticRegression
 
 import nbmetaal as nm
@@ -158,3 +158,100 @@ def test_a_picture_is_read_as_a_viewer_shows_it(tmp_path):
     phone, clear, scan = (Picture.of(tmp_path / name).image() for name in ("phone.jpg", "clear.png", "scan.tif"))
     assert phone.size == (20, 40) and clear.getpixel((4, 4)) == (255, 255, 255)
     assert np.asarray(scan)[..., 0].tolist() == [[0, 37], [0, 255]]
+
+
+@pytest.mark.parametrize("kind", ["default", "several", "scikit-learn"])
+def test_a_model_of_text_reads_files_as_prepare_does_and_refuses_pictures(tmp_path, kind):
+    options = {
+        "default": {"labels": TRUTH},
+        "several": {"target": ["fraud", "other"], "labels": np.where(TRUTH, "fraud", "other")},
+        "scikit-learn": {"labels": TRUTH, "learner": LogisticRegression()},
+    }[kind]
+    session = nm.Session(pd.DataFrame({"body": TEXTS}), None, **options)
+    model, files = session.model(), sorted(documents(tmp_path / "new").iterdir(), reverse=True)
+    texts = nm.prepare(files).table["text"].tolist()
+    pd.DataFrame({"number": range(30), "body": texts}).to_csv(table := tmp_path / "new.csv", index=False)
+    for given in (files, list(map(str, files)), table, str(table), [table]):
+        assert model.predict_proba(given) == pytest.approx(model.predict_proba(texts))
+        assert (model.predict(given) == model.predict(texts)).all()
+        assert kind == "scikit-learn" or model.explain(given).equals(model.explain(texts))
+    with pytest.raises(FileNotFoundError, match=r"gone\.md"):
+        model.predict([*files, tmp_path / "gone.md"])
+    pictures(photos := tmp_path / "photos", 30)
+    for given in (photos, sorted(photos.iterdir())):
+        for use in (model.predict, lambda rows: session.score(rows, options["labels"])):
+            with pytest.raises(ValueError, match="These are pictures"):
+                use(given)
+
+
+def test_a_text_that_looks_like_a_name_opens_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(documents(tmp_path / "letters").parent)
+    model = nm.Session(TEXTS, None, labels=TRUTH).model()
+    for texts in (["see notes.txt", "and sums.csv"], ["letters"], [".", ".."], ["long " * 2000 + "a.txt"]):
+        assert model.predict_proba(texts) == pytest.approx(model.predict_proba(pd.Series(texts)))
+    with pytest.raises(ValueError, match="Pass it as a Path"):
+        model.predict(["letters/0.txt"])
+
+
+def test_folders_in_a_list_are_folders_also_as_strings(tmp_path):
+    names = [str(documents(tmp_path / name)) for name in "fg"]
+    with pytest.raises(ValueError, match="Pass one folder"):
+        nm.Session(names, None)
+    assert len(nm.prepare(names[:1])) == 30 and len(nm.prepare([names[0], "a text"])) == 2
+
+
+def drawing(place, colour="red"):
+    image = Image.new("RGB", (300, 200), "white")
+    ImageDraw.Draw(image).ellipse([20 * place, 40, 20 * place + 100, 150], fill=colour)
+    return image
+
+
+def test_a_picture_keeps_its_answer_when_saved_again_and_another_under_its_name_does_not(tmp_path, path):
+    (folder := tmp_path / "photos").mkdir()
+    for row in range(9):
+        drawing(row).save(folder / f"{row}.jpg", quality=95)
+    nm.Session(folder, path, labels=[row < 4 for row in range(9)]).close()
+    for row in range(7):
+        drawing(row).resize((90, 60) if row % 2 else (600, 400)).save(folder / f"{row}.jpg", quality=50)
+    drawing(7, "green").save(folder / "7.jpg")
+    drawing(9).save(folder / "8.jpg")
+    with pytest.warns(UserWarning, match="lacks 2 of the 9"), nm.Session(folder, path) as session:
+        labels = session.table()["label"]
+        assert labels[:7].tolist() == [row < 4 for row in range(7)] and labels[7:].isna().all()
+        assert session.labels()["row"].isna().sum() == 2 and session.ask().row in (7, 8)
+
+
+def test_the_command_refuses_to_explain_pictures_before_it_reads_any(tmp_path, path, capsys):
+    truth = pictures(folder := tmp_path / "photos")
+    with nm.Session(folder, path, labels=truth) as session:
+        session.save_model(saved := tmp_path / "my.model")
+    shutil.rmtree(folder)
+    for model in (saved, path):
+        assert main(["predict", str(model), str(folder), str(tmp_path / "out.csv"), "--explain"])
+        assert "no words or columns to explain" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("learner", [None, LogisticRegression()])
+def test_a_table_whose_pictures_are_mostly_not_found_is_refused_with_the_cause(tmp_path, learner, capsys):
+    truth = pictures(tmp_path / "photos")
+    table = pd.DataFrame({"photo": [f"photos/{row}.png" for row in range(60)]})
+    table.to_csv(data := tmp_path / "list.csv", index=False)
+    session = nm.Session(data, None, labels=truth, learner=learner)
+    model = session.model()
+    assert (model.predict(data) == truth).all()
+    (tmp_path / "elsewhere").mkdir()
+    session.export(export := tmp_path / "elsewhere" / "labelled.csv")
+    for use, given in ((model.predict, table), (model.predict, export), (nm.prepare, export)):
+        with pytest.raises(ValueError, match="exported to another folder"):
+            use(given)
+    with pytest.raises(ValueError, match="these are not pictures"):
+        model.predict(documents(tmp_path / "letters"))
+    if learner is None:
+        session.save_model(saved := tmp_path / "my.model")
+        assert main(["predict", str(saved), str(export), str(tmp_path / "out.csv")])
+        assert "None of these pictures" in capsys.readouterr().err
+    for row in range(40):
+        (tmp_path / "photos" / f"{row}.png").unlink()
+    for use in (model.predict, lambda rows: session.score(rows, truth)):
+        with pytest.raises(ValueError, match="Only 20 of these pictures"):
+            use(data)
