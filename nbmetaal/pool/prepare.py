@@ -102,7 +102,7 @@ def pool_of(
     if id is not None:
         pool.ids = Ids(pool.table, id)
         pool.ids.require_distinct(pool.keys)
-        if pool.cells is not None and pool.texts is None:
+        if pool.cells is not None and pool.texts is None and pool.pictures is None:
             pool.tell_apart(pool.ids.spellings)
     if embeddings is not None:
         pool.embeddings = np.asarray(embeddings)
