@@ -20,7 +20,7 @@ from nbmetaal.state import State
 
 REREAD = "Re-Read"
 LEAST_ROUND, ROUND_SHARE, CLASSES_A_ROUND = 20, 0.01, 10  # a round costs a fit of every class, so it grows with those
-LEAST_READ = 5  # of the labels with a class, and of those with none
+LEAST_READ = 10  # of the labels with a class, and of those with none
 WORTH_READING = 0.05  # the chance of being wrong, under which nobody need read a label again
 
 

@@ -25,10 +25,13 @@ def test_the_wrong_labels_come_first_with_the_old_and_the_suggested_class(path):
     session = nm.Session(TABLE, path, labels="old")
     asked += drive(session, oracle_for(TRUTH), 20)
     assert {task.row for task in asked} > WRONG and len({task.row for task in asked}) == 30
+    while not session.can_stop():  # until ten old noes are read too
+        asked += drive(session, oracle_for(TRUTH), 1)
     signal = session.stop_signal()
-    assert (signal.stop, signal.read, signal.mended) == (True, 30, len(WRONG)) and signal.left < 5
+    assert len(asked) <= 35 and sum(not TABLE["old"][task.row] for task in asked) >= 10
+    assert (signal.read, signal.mended) == (len(asked), len(WRONG)) and signal.left < 5
     assert session.table()["label"].tolist() == TRUTH.tolist()
-    assert session.spent == pytest.approx(30 * 0.03)
+    assert session.spent == pytest.approx(len(asked) * 0.03)
 
 
 def test_several_classes_are_cleaned_by_two_members_without_reading_a_row_twice(path):
