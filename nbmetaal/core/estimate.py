@@ -112,7 +112,7 @@ class Estimate:
         if self.unconfirmed:
             sentences.append(
                 f"Nobody has checked {counted(self.unconfirmed, 'known label')}, so the ranges allow for the "
-                "model being right where it contradicts one. The goal CleanLabels asks those again."
+                "model being right where it doubts one. The goal CleanLabels asks those again."
             )
         return sentences
 

@@ -109,8 +109,11 @@ class Slips:
         drawn, misfit = rng.choice(len(RATES), draws, p=self.belief), rng.lognormal(0, MISFIT, draws)
         # A known label that the model contradicts may be wrong or be news. Nothing says how many are which.
         share = np.concatenate([[0.5 * as_marks], rng.beta(0.5, 0.5, draws)])
-        contradicted = answers.known & (np.where(answers.labels, -self.odds, self.odds) > (0 if as_marks else SURE))
-        contradicted &= as_marks or contradicted.sum() <= MOST_DISPUTED * answers.known.sum()
+        against = np.where(answers.labels, -self.odds, self.odds)
+        disputed = answers.known & (against > SURE)
+        # Many slight doubts add up, as where the labels missed positives that look like negatives.
+        doubts = np.maximum(against > 0, expit(against)) * answers.known
+        doubts = doubts if as_marks else disputed * (disputed.sum() <= MOST_DISPUTED * answers.known.sum())
         for flag, label in np.ndindex(2, 2):
             cell = (flags == flag) & (answers.labels == label)
             if not (size := int(copies[cell].sum())):
@@ -120,7 +123,7 @@ class Slips:
             wrong[0] = np.abs(self.truth[cell] - label) @ copies[cell]
             wrong[1:] = rng.binomial(size, np.minimum(expected[drawn] * misfit, 1))
             unseen = UNSEEN * (cell & answers.known).sum() / max(answers.known.sum(), 1) + answers.known[cell].any()
-            wrong = np.minimum(wrong + share * (copies[cell & contradicted].sum() + unseen * as_marks), size)
+            wrong = np.minimum(wrong + share * (copies[cell] @ doubts[cell] + unseen * as_marks), size)
             counts[flag, label] += size - wrong
             counts[flag, 1 - label] += wrong
         return counts

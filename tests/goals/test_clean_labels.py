@@ -109,6 +109,7 @@ def test_labels_that_miss_half_of_the_positives_have_their_noes_read():
     while not session.can_stop():
         drive(session, oracle_for(known.truth), 10)
     assert session.stop_signal().mended >= (known.truth & ~old).sum() / 2
+    assert session.estimate().table.recall.low <= session.table()["label"][known.truth].mean()
 
 
 @pytest.mark.parametrize("is_asked", [True, False])
