@@ -223,6 +223,10 @@ class Learner(Stored, ABC):
         """Features in which rows can be compared, and the pool's own."""
         return space_of(pool)
 
+    def first_questions(self, pool: Pool, description: str, rows: Ints, count: int) -> Ints | None:
+        """Of these best matches, those that would tell most before any answer. None if it has no prior to go by."""
+        return None
+
     def likeness(self, pool: Pool, description: str) -> Floats | None:
         """How near each row's meaning is to a description, or None if the rows have no meaning to compare."""
         prior = prior_of(encoded := self.space(pool), description)

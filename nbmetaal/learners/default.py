@@ -116,18 +116,16 @@ class Default(Learner, stored_as="learners.Default"):
         rows = np.union1d(worth_reading(encoded, likeness, np.empty(0, dtype=int)), encoded.typical_rows)
         return reordered(likeness, rows, prior.line().margins(encoded.rows[rows]))
 
+    def first_questions(self, pool: Pool, description: str, rows: Ints, count: int) -> Ints | None:
+        encoded = for_description(self.space(pool), description)
+        fit = Fit(Lesson.of(Training([]), encoded), prior_of(encoded, description), rules=False)
+        features = encoded.rows[rows := rows[: max(count, allowance(encoded, 0))]]
+        return rows[np.sort(most_telling(fit.covariance(features), sigmoid(fit.head.margins(features)), count))]
+
     @property
     def cheap(self) -> Default:
         """The same without the encoder."""
         return replace(self, encoder=None)
-
-
-def first_questions(encoded: Encoded, description: str, rows: Ints, count: int) -> Ints:
-    """The most telling of these rows before any answer."""
-    encoded, rows = for_description(encoded, description), rows[: max(count, allowance(encoded, 0))]
-    fit = Fit(Lesson.of(Training([]), encoded), prior_of(encoded, description), rules=False)
-    features = encoded.rows[rows]
-    return rows[np.sort(most_telling(fit.covariance(features), sigmoid(fit.head.margins(features)), count))]
 
 
 class DefaultModel(Model):

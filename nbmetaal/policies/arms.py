@@ -15,7 +15,6 @@ from nbmetaal.core.arrays import Floats, Ints
 from nbmetaal.core.rounds import Round
 from nbmetaal.core.stored import name_of
 from nbmetaal.learners import Model, Trainer
-from nbmetaal.learners.default import Default, first_questions
 from nbmetaal.primitives import LabelActive, Primitive
 from nbmetaal.state import State
 
@@ -48,9 +47,10 @@ class SearchTarget(Primitive, stored_as="policies.SearchTarget"):
         trainer, former = state.trainer, state.view.former
         matches = _matches(trainer, former)
         matches = matches[state.open[matches]]
-        is_by_prior = isinstance(trainer.learner, Default) and trainer.leads is None and not former
-        if is_by_prior and len(matches) and not state.examples:
-            return first_questions(trainer.learner.space(trainer.pool), trainer.target, matches[:CANDIDATES], count)
+        if len(matches) and not (state.examples or former) and trainer.leads is None:
+            first = trainer.learner.first_questions(trainer.pool, trainer.target, matches[:CANDIDATES], count)
+            if first is not None:
+                return first
         luck = state.rng("search").gumbel(size=len(matches)) - ZIPF * np.log1p(np.arange(len(matches)))
         return matches[np.sort(np.argsort(-luck)[:count])]
 
