@@ -12,7 +12,7 @@ from nbmetaal.core.money import OverBudgetError, Terms, to_units, units_left
 from nbmetaal.core.rounds import REASONS, Round
 from nbmetaal.core.tasks import Kind, StaleTaskError, Task
 from nbmetaal.journal import History, Journal
-from nbmetaal.journal.owing import is_needed, read_once
+from nbmetaal.journal.owing import is_needed, read_once, units_free
 from nbmetaal.pool import Pool
 
 
@@ -31,11 +31,8 @@ class Agenda:
     @property
     def terms(self) -> Terms:
         """What the sheets that are out will cost is kept for them."""
-        history = self.history
-        prices, kept = self.labeller.prices(history.pace), 0
-        if self.budget is not None:
-            kept = sum(count * to_units(prices.of(kind) or 0) for kind, count in history.ledger.on_sheets.items())
-        return Terms(prices, self.budget, units_left(self.budget, history.spent_units + kept))
+        prices = self.labeller.prices(self.history.pace)
+        return Terms(prices, self.budget, units_free(self.history, prices, self.budget))
 
     @property
     def terms_for_new_rows(self) -> Terms:

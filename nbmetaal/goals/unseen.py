@@ -19,6 +19,7 @@ from nbmetaal.learners import Model, Trainer, Training
 from nbmetaal.learners.cut import choose_cut
 
 FOLDS, DOUBT_FOLDS = 10, 4
+LEAST_FOR_DOUBTS = 10  # answers; with fewer, nearly each one is a surprise to the others
 # Had a row that the policy chose not been in the table, other rows would have been asked. A good model would have met
 # one that teaches much the same, which makes up for a share of the row's pull. A poor model might never have come to
 # the row's neighbours, and would lose more than that pull. These are the least and the greatest share, by the model's
@@ -90,6 +91,8 @@ def doubts(snapshot: Snapshot) -> dict[int, float]:
     Check answers are left out, since they have second readings of their own. So are confirmed ones.
     """
     answers = [each for each in snapshot.trainable if each.row is not None and not each.is_confirmed]
+    if len(snapshot.trainable) < LEAST_FOR_DOUBTS:
+        return {}
     if not (model := snapshot.fitted()) or (held_out := model.held_out()) is None:
         return _doubts_by_refits(snapshot.trainer, snapshot.training, answers)
     cut = float(log_odds(model.threshold))

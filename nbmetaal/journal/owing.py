@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from nbmetaal.core.assignments import Assignment, Slot
+from nbmetaal.core.money import to_units, units_left
+from nbmetaal.core.tasks import Prices
 from nbmetaal.core.votes import Example
 from nbmetaal.journal.history import History
 
@@ -20,6 +22,13 @@ def is_needed(history: History, assignment: Assignment) -> bool:
     if asked.again or (asked.is_sample and labels.is_in_bulk(key)) or not labels.is_settled(key):
         return True
     return name is not None and not labels.has_had_say(name, key)
+
+
+def units_free(history: History, prices: Prices, budget: float | None) -> float:
+    """What is left of the budget, less what the sheets that are out will cost."""
+    on_sheets = history.ledger.on_sheets.items() if budget is not None else ()
+    kept = sum(count * to_units(prices.of(kind) or 0) for kind, count in on_sheets)
+    return units_left(budget, history.spent_units + kept)
 
 
 def owed_on(history: History, key: str) -> list[Assignment]:

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.stats import rankdata
 
 from nbmetaal.core.arrays import Ints
-from nbmetaal.core.money import to_units, units_left
+from nbmetaal.core.money import to_units
 from nbmetaal.core.tasks import Plan, Request
 from nbmetaal.journal import History
-from nbmetaal.journal.owing import owed_on, read_once
+from nbmetaal.journal.owing import owed_on, read_once, units_free
 from nbmetaal.learners import Trainer
 from nbmetaal.pool import Pool
 from nbmetaal.state import State
@@ -40,9 +40,8 @@ def _affordable(state: State, count: int) -> int:
     """What is kept from a policy for second readings is for these."""
     if not state.view.history.team.reads_twice:
         return int(min(count, state.affordable("label")))
-    return int(
-        min(count, max(units_left(state.budget, state.view.history.spent_units), 0) / to_units(state.prices.label or 1))
-    )
+    free = units_free(state.view.history, state.prices, state.budget)
+    return int(min(count, max(free, 0) / to_units(state.prices.label or 1)))
 
 
 def _second_readings(history: History, name: str) -> Iterator[str]:

@@ -74,7 +74,9 @@ def marimo(chromium, tmp_path):
 def test_marimo(marimo, tmp_path):
     marimo.panel.locator("h2").click()
     expect(marimo.panel).to_have_css("border-radius", "10px")  # its styles have reached marimo's shadow tree
-    marimo.press("y", "n", "f", "n", "Control+z", "Escape", "/")
+    marimo.press("y", "n")
+    marimo.page.wait_for_timeout(400)  # any sooner, and the three letters would be taken for a word
+    marimo.press("f", "n", "Control+z", "Escape", "/")
     marimo.type("card")
     marimo.press("Enter", "+")
     marimo.plotted_spending(0.09)
