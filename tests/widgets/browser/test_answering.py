@@ -27,7 +27,9 @@ def test_five_keys_on_three_rows_end_calmly_and_keep_the_focus(lab, show):
     cells = lab.cells()
     lab.press("y", "n")
     lab.click("Yes")  # the button that has the focus now disappears
-    lab.press("y", "n", "d", "d")
+    lab.press("y", "n")
+    lab.page.wait_for_timeout(400)  # any sooner, and the letters would be taken for a word
+    lab.press("d", "d")
     expect(lab.item).to_have_text("Every row is answered or skipped.")
     assert lab.python(LABELS) == [True, False, True]
     assert lab.cells() == cells
