@@ -53,7 +53,8 @@ def test_the_name_of_the_file_is_only_text(tmp_path, stem):
     pd.DataFrame({"text": TEXTS}).to_csv(tmp_path / f"{stem}.csv", index=False)
     notebook = starter(tmp_path / f"{stem}.csv", tmp_path, target=stem)
     session = run(notebook)
-    assert (notebook.parent, session.pool.path.name, session.settings.target) == (tmp_path, f"{stem}.csv", stem)
+    (source,) = session.pool.sources
+    assert (notebook.parent, source.path.name, session.settings.target) == (tmp_path, f"{stem}.csv", stem)
 
 
 def test_nothing_is_overwritten_and_the_same_file_opens_the_same_notebook(tmp_path):

@@ -1,8 +1,7 @@
 """A labeller that is not a person, such as a language model.
 
-Its oracle is any function from a task to an answer. It may instead have `reply(task, brief)` and
-`most_cost(task, brief)`, or like `Chat` have `prepare(task, brief)`. It may suggest a name as `answers_by`, a
-`concurrency` and a number of `retries`.
+Its oracle is any function from a task to an answer, or like `Chat` has `prepare(task, brief)`. It may suggest a name
+as `answers_by`, a `concurrency` and a number of `retries`.
 """
 
 from __future__ import annotations
@@ -58,7 +57,7 @@ class Assistant:
         write: bool | None = None,
         concurrency: int | None = None,
     ) -> None:
-        if not (callable(oracle) or hasattr(oracle, "reply") or hasattr(oracle, "prepare")):
+        if not (callable(oracle) or hasattr(oracle, "prepare")):
             raise ValueError(
                 f"An assistant takes nm.Chat(...) or a function from a task to its answer; got {type(oracle).__name__}."
             )
@@ -87,13 +86,9 @@ class Assistant:
 
     def prepare(self, task: Task, brief: Brief) -> Attempt:
         """The oracle's own attempt, without the price of an answer."""
-        oracle = self.oracle
-        if hasattr(oracle, "prepare"):
-            return oracle.prepare(task, brief)
-        if not hasattr(oracle, "reply"):
-            return Attempt(0.0, lambda _: Reply(oracle(task)))
-        most_cost = oracle.most_cost(task, brief) if hasattr(oracle, "most_cost") else 0.0
-        return Attempt(most_cost, lambda _: oracle.reply(task, brief))
+        if hasattr(self.oracle, "prepare"):
+            return self.oracle.prepare(task, brief)
+        return Attempt(0.0, lambda _: Reply(self.oracle(task)))
 
     def most_cost(self, attempt: Attempt) -> float:
         return self.price + attempt.most_cost

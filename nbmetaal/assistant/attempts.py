@@ -18,11 +18,16 @@ class Attempt(NamedTuple):
 class CallError(OSError):
     """An attempt brought nothing to store, so its task may be asked again.
 
-    Args:
-        cost: The most that it can have been billed. None if it surely was not, and then it does not count.
-        is_passing: Whether the same request may succeed later.
-        pause: The seconds after which the service wants to be tried again, if it says so.
-        amended: Prepares a request that avoids the cause, if there is one.
+    Parameters
+    ----------
+    cost
+        The most that it can have been billed. None if it surely was not, and then it does not count.
+    is_passing
+        Whether the same request may succeed later.
+    pause
+        The seconds after which the service wants to be tried again, if it says so.
+    amended
+        Prepares a request that avoids the cause, if there is one.
     """
 
     def __init__(

@@ -56,7 +56,7 @@ class Endpoint:
         self._headers = dict(headers) if self.is_openai else self._only(azure | dict(headers))
 
     def _only(self, given: dict[str, str]) -> dict[str, Any]:
-        """The client fills its headers from the environment, with what is meant for OpenAI. So all are left out."""
+        """The usual headers and the `given` ones. The client's own are left out, since they may hold OpenAI's ids."""
         import openai
 
         usual = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from nbmetaal.files.writing import table_bytes, write_table
+from nbmetaal.files.writing import protect, table_bytes, write_table
 from nbmetaal.journal import History, SessionFileError, read_history, salvage
 from nbmetaal.session.results import answers_table, as_cells
 
@@ -31,5 +31,6 @@ def export(session: str, out: str | None = None, force: bool = False) -> None:
         raise ValueError(f"{out} has the name of the input file, and an export never replaces that. Choose another.")
     if target.exists() and not force and not target.samefile(path):
         raise FileExistsError(f"{out} exists. Choose another name, or pass --force to replace it.")
-    write_table(table, target, {"session": path})
+    protect(target, {path: "session"})
+    write_table(table, target)
     print(f"Wrote {len(table):,} answers to {out}.", file=sys.stderr)

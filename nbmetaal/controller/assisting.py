@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Callable
 from functools import partial
 
@@ -16,6 +15,7 @@ from nbmetaal.core.folding import counted
 from nbmetaal.core.labeller import Labeller
 from nbmetaal.core.money import from_units, to_units, units_left
 from nbmetaal.core.tasks import KINDS, SKIP, Kind, Plan, Request, Task
+from nbmetaal.core.warning import warn
 from nbmetaal.journal import ClassView
 from nbmetaal.journal.events import Handed
 from nbmetaal.journal.guard import Guard
@@ -42,7 +42,7 @@ class Assisting:
         self._worker = Worker(assistant, guard)
         self._occasion: object = None  # what it last set to work on
         self._ordered = 0.0  # the number of calls that it was told to reach, whatever the person's pace
-        self._turn = self._calls.sent  # it says which class is next
+        self._turn = self._calls.sent  # counts its turns, and so says which class is next
         self._excesses = self._calls.excesses  # those before this run
         self._is_idle = False  # whether its last turn found nothing worth asking
         self._is_spent = False  # whether its budget covers no further call
@@ -92,13 +92,12 @@ class Assisting:
         if assistant.budget is not None:
             cost = f" for {from_units(calls.paid_units):.4g} of its budget of {assistant.budget:g}"
         lost = len(calls.held_units) - self._worker.under_way
-        besides = f" {counted(lost, 'more call')} got no reply, and {'counts' if lost == 1 else 'count'} too." * (
-            lost > 0
-        )
+        said = [f"{assistant.name} has given {count} answers{cost}."]
+        if lost > 0:
+            said.append(f"{counted(lost, 'more call')} got no reply, and {'counts' if lost == 1 else 'count'} too.")
         if calls.failures:
-            besides += f" The limits include {counted(calls.failures, 'failed call')} that may have been billed."
-        said = f"{assistant.name} has given {count} answers{cost}.{besides}", self._doing(), self._not_writing()
-        return " ".join(filter(None, said))
+            said.append(f"The limits include {counted(calls.failures, 'failed call')} that may have been billed.")
+        return " ".join(filter(None, [*said, self._doing(), self._not_writing()]))
 
     def _not_writing(self) -> str:
         for error in list(self._worker.unable.values()):
@@ -143,8 +142,8 @@ class Assisting:
         except BaseException:
             self._occasion = None
             raise
-        if (worker.is_failing or worker.is_silent or self._is_unbounded) and not self._has_warned:
-            warnings.warn(f"The assistant {self.status()}", stacklevel=5)
+        if (self.is_in_trouble or self._is_unbounded) and not self._has_warned:
+            warn(f"The assistant {self.status()}")
         self._has_warned = worker.is_in_trouble or self._is_unbounded
 
     # What to ask

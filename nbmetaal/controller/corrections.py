@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
-from nbmetaal.controller.checks import qualities_of
 from nbmetaal.controller.loop import Loop
 from nbmetaal.core.classes import Verdicts, as_text
 from nbmetaal.core.consensus import last_words
@@ -19,12 +18,14 @@ from nbmetaal.journal.events import Cut, Ruled, Swept, Voted, as_author
 from nbmetaal.journal.owing import is_half_read, second_readers
 from nbmetaal.pool.items import item_at, labellable_row
 
+Doubts = Callable[[], Container[int]]  # the rows whose labels the model contradicts, which takes fits to tell
+
 
 class ItemName(str):
     """Names one written example among equal ones, by the event that wrote it. Its text would name them all."""
 
 
-def vote(loop: Loop, row: object, answer: object, by: str | None, seconds: float | None = None) -> bool:
+def vote(loop: Loop, row: object, answer: object, by: str | None, seconds: float | None) -> bool:
     """A labeller's first vote on a row is paid for, and a change of mind is free."""
     rows, says = _rows(loop, row), loop.classes.verdicts(answer)
     history, by = loop.journal.history, as_author(by or loop.journal.by)
@@ -38,7 +39,10 @@ def vote(loop: Loop, row: object, answer: object, by: str | None, seconds: float
     return _cast(loop, is_new, says, "person", by, seconds, _is_many(row))
 
 
-def amend(loop: Loop, row: object, answer: object, text: str | None, by: str | None, seconds: float | None) -> bool:
+def amend(
+    loop: Loop, row: object, answer: object, text: str | None, by: str | None, seconds: float | None, doubts: Doubts
+) -> bool:
+    """A row alone that has a label is corrected for free. Any other gets a vote, which is paid for if it is new."""
     if isinstance(row, str):
         return _amend_text(loop, row, answer, text, by)
     if text is not None:
@@ -47,22 +51,32 @@ def amend(loop: Loop, row: object, answer: object, text: str | None, by: str | N
     if answer is None:
         return _clear(loop, keys.values(), by)
     says, labels, in_bulk = loop.classes.verdicts(answer), history.labels, _is_many(row)
-    # To label a row alone confirms what it was given in bulk.
-    standing = {
-        each for each, key in keys.items() if key in labels.examples and (in_bulk or not labels.is_in_bulk(key))
-    }
-    changed = {each: key for each, key in keys.items() if not (each in standing and _stands(history, key, says))}
-    if standing and not (changed or in_bulk) and _is_doubted(loop, *standing):
-        changed = keys  # to say the same confirms it
-    if standing and changed and not in_bulk:
-        loop.journal.append(Ruled(list(changed.values()), says), by=by)
+
+    def is_news(key: str) -> bool:
+        """Another label is. So is the same one if that was in question, since to say it again confirms it."""
+        example = labels.examples.get(key)
+        if example is None or example.says != says or _is_in_question(history, key, example):
+            return True
+        return not in_bulk and (example.in_bulk or example.row in doubts())
+
+    changed = {each: key for each, key in keys.items() if is_news(key)}
+    corrected = [key for key in changed.values() if key in labels.examples and not labels.is_in_bulk(key)]
+    if corrected and not in_bulk:
+        loop.journal.append(Ruled(corrected, says), by=by)
         return True
     is_new = {each: key not in labels.paid for each, key in changed.items()}
     return _cast(loop, is_new, says, "ruling", by, seconds, in_bulk)
 
 
-def _is_doubted(loop: Loop, row: int) -> bool:
-    return int(loop.pool.first[row]) in qualities_of(loop).doubts()
+def _is_in_question(history: History, key: str, example: Example) -> bool:
+    """Whether the label was only passed in, answers an earlier wording, is in conflict, or lacks its second reading."""
+    return (
+        example.is_only_known
+        or not history.wordings.is_current(example)
+        or key in history.labels.contested
+        or bool(second_readers(history, key))
+        or is_half_read(history, key)
+    )
 
 
 def _is_many(row: object) -> bool:
@@ -73,14 +87,6 @@ def _rows(loop: Loop, row: Any) -> list[int]:
     """The positions that are named. Of rows with the same content, only the first is kept."""
     rows = [labellable_row(loop.pool, each) for each in (row if _is_many(row) else [row])]
     return list({loop.pool.key(each): each for each in reversed(rows)}.values())[::-1]
-
-
-def _stands(history: History, key: str, says: Verdicts) -> bool:
-    """A ruling settles a conflict, or a row that waits for its second reading, whichever side it takes."""
-    example = history.examples[key]
-    is_open = key in history.labels.contested or bool(second_readers(history, key)) or is_half_read(history, key)
-    is_open |= example.is_only_known  # to say the same confirms it
-    return example.says == says and history.wordings.is_current(example) and not is_open
 
 
 def _clear(loop: Loop, keys: Iterable[str], by: str | None) -> bool:
@@ -121,9 +127,9 @@ def _cost_of_each(loop: Loop, count: int, seconds: float | None, by: str | None)
 def _amend_text(loop: Loop, old: str, answer: object, new: str | None, by: str | None) -> bool:
     """Amend a written example, or an answer whose row is gone. Unless classes have names, a string rewords it."""
     labels = loop.journal.history.labels
-    own = _copies(labels.examples, old)
-    standing = _copies({name: each for (_, name), each in labels.advice.items()}, old) | own
-    copies = standing or _copies(labels.withdrawn, old)
+    own = named_by(labels.examples, old)
+    standing = named_by({name: each for (_, name), each in labels.advice.items()}, old) | own
+    copies = standing or named_by(labels.withdrawn, old)
     if not copies:
         raise ValueError(f"No written example reads {old[:200]!r}. For a row of the data, pass its position, or id=.")
     if answer is None:
@@ -139,7 +145,8 @@ def _amend_text(loop: Loop, old: str, answer: object, new: str | None, by: str |
     return changes
 
 
-def _copies(examples: dict[str, Example], text: str) -> dict[str, Example]:
+def named_by(examples: dict[str, Example], text: str) -> dict[str, Example]:
+    """The examples without a row that this text or `ItemName` means."""
     rowless = {name: example for name, example in examples.items() if example.row is None}
     if isinstance(text, ItemName):
         return {name: example for name, example in rowless.items() if name == text}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nbmetaal.controller.corrections import ItemName
+from nbmetaal.controller.corrections import named_by
 from nbmetaal.controller.loop import Loop
 from nbmetaal.core.folding import fold, quoted, whole
 from nbmetaal.journal import History
@@ -19,8 +19,11 @@ def reasons_of(history: History) -> list[str]:
 
 def note(loop: Loop, row: object, text: object, reason: object, by: str | None, with_answer: bool) -> bool:
     history, by = loop.journal.history, as_author(by or loop.journal.by)
-    item = None if isinstance(row, str) else item_at(loop.pool, labellable_row(loop.pool, row))
-    about = item.key or "" if item else _written(history, row)
+    if isinstance(row, str):
+        item, about = None, _written(history, row)
+    else:
+        item = item_at(loop.pool, labellable_row(loop.pool, row))
+        about = item.key or ""
     words, why = _checked("A note", text, LONGEST_NOTE), _checked("A reason", reason, LONGEST_REASON)
     if why:
         why = next((known for known in reasons_of(history) if fold(known) == fold(why)), " ".join(why.split()))
@@ -52,12 +55,9 @@ def _checked(what: str, text: object, longest: int) -> str | None:
     return "\n".join(filter(None, map(str.strip, whole(text).splitlines())))  # as an RIS file can hold it
 
 
-def _written(history: History, text: object) -> str:
-    if isinstance(text, ItemName) and text in history.examples:
-        return str(text)
-    for name, example in history.examples.items():
-        if example.row is None and fold(example.text or "") == fold(str(text)):
-            return name
+def _written(history: History, text: str) -> str:
+    if names := list(named_by(history.examples, text)):
+        return names[0]
     raise ValueError(f"No written example reads {quoted(text)}. For a row of the data, pass its position.")
 
 

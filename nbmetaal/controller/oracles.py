@@ -12,7 +12,7 @@ from numbers import Real
 from typing import Any, Protocol
 
 from nbmetaal.core.tasks import Answer, Oracle, StaleTaskError, Task
-from nbmetaal.journal import Journal
+from nbmetaal.journal import History, Journal
 from nbmetaal.pool import Pool
 from nbmetaal.pool.base import progress_bar
 
@@ -22,6 +22,9 @@ class Asking(Protocol):
 
     @property
     def pool(self) -> Pool: ...
+
+    @property
+    def history(self) -> History: ...
 
     journal: Journal
 
@@ -60,10 +63,10 @@ def run(session: Asking, oracle: Oracle, limits: Limits, progress: bool) -> int:
         raise ValueError(f"An oracle is a function from a task to its answer; got a {type(oracle).__name__}.")
     if require_own := getattr(oracle, "require_own", None):
         require_own(session.pool)
-    by, journal = getattr(oracle, "answers_by", None), session.journal
-    if by and journal.by and journal.history.team.members:  # it stands in for one member of a team
+    by, journal, at_first = getattr(oracle, "answers_by", None), session.journal, session.history
+    if by and journal.by and at_first.team.members:  # it stands in for one member of a team
         by = f"{journal.by} ({by})"
-    told, rounds, spent, budget = 0, 0, journal.history.spent, journal.history.settings.get("budget")
+    told, rounds, spent, budget = 0, 0, at_first.spent, at_first.settings.get("budget")
     total = budget and max(budget, spent)
     shape = "{l_bar}{bar}| {n:.2f} of {total:.2f} [{elapsed}]" if total else "{desc}: {n:.2f} [{elapsed}]"
     with progress_bar(desc="Spent", total=total, initial=spent, bar_format=shape, disable=not progress) as bar:

@@ -50,11 +50,11 @@ class Undoing:
     def redoable(self) -> Change | None:
         return self._described(taken) if (taken := self._taken_by(self._last_undo())) else None
 
-    def undo(self, meant: Change | None = None) -> bool:
+    def undo(self, meant: Change | None) -> bool:
         _require_as_meant(meant, self.undoable())
         return self._take_back(self._last_change())
 
-    def redo(self, meant: Change | None = None) -> bool:
+    def redo(self, meant: Change | None) -> bool:
         _require_as_meant(meant, self.redoable())
         taken = self._taken_by(undo := self._last_undo())
         if taken and (cost := sum(vote.cost for vote in taken.votes)) and not self.agenda.labeller.timed:

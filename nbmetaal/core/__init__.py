@@ -1,1 +1,1 @@
-"""Classes, tasks, votes, the state and the loop: the model that all else builds on."""
+"""What all else builds on: classes, tasks, assignments, votes, samples and money."""

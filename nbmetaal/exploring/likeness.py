@@ -12,6 +12,7 @@ from nbmetaal.features.spaces import space_of
 from nbmetaal.learners import Default, Learner
 from nbmetaal.pool import Pool
 from nbmetaal.pool.items import labellable_row
+from nbmetaal.pool.search import require_limit
 
 WIDEST, MOST_CELLS = 200, 5e7  # of a sparse block that is spread out
 
@@ -40,8 +41,7 @@ def _is_narrow(block: Any) -> bool:
 
 def similar(pool: Pool, learner: Learner, to: object, limit: int | None) -> Ints:
     """The rows that are most like a row or a text, the nearest first. A row is not among its own."""
-    if not (limit is None or (isinstance(limit, int | np.integer) and limit >= 0)):
-        raise ValueError(f"limit= takes a whole number, zero or more; got {limit!r}.")
+    require_limit(limit)
     among = pool.askable.copy()
     if isinstance(to, str):
         if (likeness := learner.likeness(pool, to) if to.strip() else None) is None:

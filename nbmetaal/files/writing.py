@@ -31,17 +31,15 @@ EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS, EXCEL_DIGITS = 1_048_575, 16_384, 3
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write_table(
-    table: pd.DataFrame, path: Path, protected: Mapping[str, Path | None] | None = None, raw: bool = False
-) -> None:
-    """Write in the format of the suffix. `protected` names, by their role, files that must not be replaced."""
-    protect(path, {own: role for role, own in (protected or {}).items()})
+def write_table(table: pd.DataFrame, path: Path, raw: bool = False) -> None:
+    """Write in the format of the suffix."""
     write = _writer(path.suffix, raw)
     with replacing(path) as file:
         write(_with_index(table), file)
 
 
 def protect(path: Path, roles: Mapping[Path | None, str]) -> None:
+    """Refuse to write over any of these files, each of which is named by its role."""
     for own, role in roles.items():
         if own and own.exists() and path.exists() and path.samefile(own):
             raise ValueError(f"{path} is the {role} file, and an export never replaces that. Choose another name.")

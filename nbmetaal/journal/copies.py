@@ -13,7 +13,10 @@ from nbmetaal.journal.store import SessionFile, is_session, whole_events
 
 
 def unmerged_copies(journal: Journal) -> Iterator[str]:
-    """A sentence for each. Every service keeps the name and adds to it, as in "review (conflicted copy).nbmetaal"."""
+    """A warning for each copy that has answers which this session lacks.
+
+    Every service keeps the file's name and adds to it, as in "review (conflicted copy).nbmetaal".
+    """
     if (path := journal.path) is None:
         return
     for file in _named_after(path):

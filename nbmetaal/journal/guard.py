@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 import time
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -13,6 +12,7 @@ from typing import TypeVar
 from weakref import WeakMethod, WeakValueDictionary, ref
 
 from nbmetaal.core.folding import counted
+from nbmetaal.core.warning import warn
 from nbmetaal.journal.events import Voted
 from nbmetaal.journal.journal import Journal
 from nbmetaal.journal.store import BehindError, SessionFileError
@@ -41,10 +41,9 @@ def open_journal(path: Path | None, by: str | None) -> Journal:
     except SessionFileError as error:
         raise SessionFileError(f"{error} {_STILL_HELD} To let them go, close() that session.") from error
     if lost := sum(len(event.votes) or isinstance(event.fact, Voted) for event in journal.unsaved):
-        warnings.warn(
+        warn(
             f"{path} had lost {counted(lost, 'answer')} that this kernel still holds, and the session goes "
-            "on with them. To start afresh, choose a new file, or close() the session before you delete its file.",
-            stacklevel=5,
+            "on with them. To start afresh, choose a new file, or close() the session before you delete its file."
         )
     return journal
 
@@ -56,7 +55,7 @@ class Guard:
     """
 
     def __init__(self, journal: Journal, follow: Callable[[], None]) -> None:
-        """`follow` is a method that is called after the journal has grown, before the watchers are."""
+        """Whenever the journal has grown, the method `follow` is called, and then the watchers."""
         self.journal = journal
         self.mutex = threading.RLock()  # the bare lock, for one who must wait on it
         self.closed: str | None = None  # why it takes no more answers

@@ -15,7 +15,7 @@ from nbmetaal.core.rounds import DUTY, Round
 from nbmetaal.core.samples import Frame, Sample
 from nbmetaal.core.tasks import Kind
 from nbmetaal.core.team import OVERLAP, Team
-from nbmetaal.core.votes import Example, Item, Vote
+from nbmetaal.core.votes import Example, Item, Rank, Vote
 from nbmetaal.journal import events
 from nbmetaal.journal.aliases import Aliases
 from nbmetaal.journal.events import Event, live_events
@@ -106,7 +106,8 @@ class History:
                 self._sweep(event, fact)
             case events.Planned():
                 asked = self._begin(Round, len(self.rounds), event, fact)
-                self.rounds += [asked] * (fact.role != "assistant")
+                if fact.role != "assistant":
+                    self.rounds.append(asked)
             case events.Measured() if ended := self.ledger.rounds.get(fact.round):
                 ended.outcome, ended.test = fact.numbers, fact.test
                 self.ledger.end(ended, self._now)
@@ -247,19 +248,15 @@ class History:
 
     # Answers
 
+    def _vote_of(
+        self, event: Event, says: Verdicts, rank: Rank, seat: Seat, seconds: float | None, was_asked: bool
+    ) -> Vote:
+        said = self._said(event, says)
+        return Vote(event.by, said, rank, event.time, seconds, seat.name, event.wording, self._now, was_asked)
+
     def _example(self, event: Event, fact: events.Voted, seat: Seat, **more: Any) -> Example:
-        item, says = fact.item, self._said(event, fact.says)
-        vote = Vote(
-            event.by,
-            says,
-            fact.rank,
-            event.time,
-            fact.seconds,
-            seat.name,
-            event.wording,
-            self._now,
-            fact.round is not None,
-        )
+        item, vote = fact.item, self._vote_of(event, fact.says, fact.rank, seat, fact.seconds, fact.round is not None)
+        says = vote.says
         known = self._now, item.kind, any(says.values()), item.text, item.key, self._row(item), fact.source, fact.cost
         more |= {"time": event.time, "seconds": fact.seconds, "by": event.by, "wording": event.wording}
         more |= {"row_id": item.id, "vector": item.vector}
@@ -329,23 +326,15 @@ class History:
             if ruling.says is None:
                 self.labels.clear(name)
             else:
-                vote = Vote(
-                    event.by,
-                    self._said(event, ruling.says),
-                    "ruling",
-                    event.time,
-                    None,
-                    seat.name,
-                    event.wording,
-                    self._now,
-                )
+                vote = self._vote_of(event, ruling.says, "ruling", seat, seconds=None, was_asked=False)
                 self.labels.rule(name, self._now, vote, ruling.text)
                 if any(vote.says.values()):
                     self.notes.drop_reason(name, event.by)
             if before:
                 self.ledger.close_row(before.key, seat, event.by, self._now)
             if before and before.row is None and (ruling.says is None or ruling.text):
-                self.offered.update([ruling.text] if ruling.text and before.text in self.offered else [])
+                if ruling.text and before.text in self.offered:
+                    self.offered.add(ruling.text)
                 self.ledger.reword(before.text, ruling.text)
 
     def _pay(self, event: Event, kind: Kind, source: str, cost: float) -> None:

@@ -199,7 +199,8 @@ class Labels:
         self.contested.discard(name)
         if len(ballot.words) > 1:
             self.shared[name] = ballot
-            self.contested.update([name] * is_contested(ballot))
+            if is_contested(ballot):
+                self.contested.add(name)
         else:
             self.shared.pop(name, None)
 

@@ -143,7 +143,8 @@ class Ledger:
             if assignment.seat.role == "assistant":
                 calls = self.calls[assignment.seat.name]
                 calls.failed(assignment.origin, cost)
-                calls.rows.pop(assignment.key if assignment.key and assignment.kind == "label" else "", None)
+                if assignment.key and assignment.kind == "label":
+                    calls.rows.pop(assignment.key, None)
             elif assignment.kind == "label":
                 self.returned.append(assignment)
 

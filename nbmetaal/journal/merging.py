@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from nbmetaal.core.folding import counted, fold
+from nbmetaal.core.warning import warn
 from nbmetaal.journal.events import CLASSES, Configured, Event
 from nbmetaal.journal.history import History, Locate
 from nbmetaal.journal.journal import Journal, read_events
@@ -46,10 +46,9 @@ def merge(journal: Journal, paths: Sequence[Path], locate_in: Callable[[list[Eve
 
 def _warn_of_other_rows(count: int) -> None:
     if count:
-        warnings.warn(
+        warn(
             f"The merged files answer {counted(count, 'row')} that this table lacks, so a colleague may have a newer "
-            "one. Estimates and the advice to stop speak only for the rows that are here.",
-            stacklevel=7,
+            "one. Estimates and the advice to stop speak only for the rows that are here."
         )
 
 
@@ -63,10 +62,9 @@ def _warn_of_namesakes(ours: History, answers: list[Event]) -> None:
         if own.by is None and own.says != theirs.says
     }
     if differing:
-        warnings.warn(
+        warn(
             f"{len(differing):,} rows have different answers in the two files, both without a name. They count as one "
-            "person's, and only the later stands. For them to be two votes, each must open their session with by=.",
-            stacklevel=6,
+            "person's, and only the later stands. For them to be two votes, each must open their session with by=."
         )
 
 

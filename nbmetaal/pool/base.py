@@ -9,7 +9,6 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -79,9 +78,8 @@ class Pool(ABC):
         self.ids: Ids | None = None  # the user's own names for the rows
         self.prose: list[Hashable] = []  # of the columns in `features=`, those that make the texts
         self.read_cells: Any = None  # what made a frame of `cells` from the user's table
-        self.path: Path | None = None  # the file that it was read from
         self.sources: list[Source] = []  # the files that it was read from, and how
-        self.reading: dict[str, Any] = {}  # that file's name, and the options that were named for it
+        self.reading: dict[str, Any] = {}  # the first file's name, and the options that were named for it
         self.columns: dict[str, Any] = {}  # the arguments to `prepare` that choose these inputs
         self._table = table
         self._parent: tuple[Self, Ints] | None = None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from numbers import Integral
 from typing import Any
 
@@ -15,6 +14,7 @@ from nbmetaal.core.folding import quoted
 from nbmetaal.core.samples import Frame
 from nbmetaal.core.tasks import Request
 from nbmetaal.core.votes import Item
+from nbmetaal.core.warning import warn
 from nbmetaal.pool.base import Pool
 from nbmetaal.pool.ids import Ids
 
@@ -38,10 +38,9 @@ def rows_meant(pool: Pool, row: Any, ids: Any) -> Any:
         and row in (index := pool.table.index)
         and index[row] != row
     ):
-        warnings.warn(
+        warn(
             "A row is a position, and this table's index is in another order. If you meant a value of the index, "
-            "undo() and pass id=value, answer=... instead.",
-            stacklevel=3,
+            "undo() and pass id=value, answer=... instead."
         )
     return row
 

@@ -98,7 +98,7 @@ def pool_of(
         read = names_in(pool.columns)
         if lacking := [name for name in read if not {plain_name(name), plain_name(name).split(".")[0]} & present]:
             raise ValueError(f"{source.path.name} has no column named {lacking[0]!r}, as the other files have.")
-    pool.sources, pool.path = sources, sources[0].path if sources else None
+    pool.sources = sources
     if id is not None:
         pool.ids = Ids(pool.table, id)
         pool.ids.require_distinct(pool.keys)

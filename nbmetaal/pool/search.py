@@ -63,11 +63,12 @@ def terms_of(query: str) -> list[str]:
     return [term for term in terms if term.strip()]
 
 
-def search(pool: Pool, query: str) -> Ints:
+def search(pool: Pool, query: str, limit: int | None = None) -> Ints:
     """Rows that hold every term of the query in any case, with or without accents; the exact phrase comes first.
 
     The query is never a pattern. In scripts without spaces, any run of characters counts as a word.
     """
+    require_limit(limit)
     terms = terms_of(query)
     if not terms:
         return np.empty(0, dtype=int)
@@ -77,9 +78,14 @@ def search(pool: Pool, query: str) -> Ints:
     for term in others:
         rows = _holding(pool, term, rows)
     if not others:
-        return rows
+        return rows[:limit]
     exact = _holding(pool, "".join(term.rstrip() for term in terms), rows)
-    return np.concatenate([exact, np.setdiff1d(rows, exact, assume_unique=True)])
+    return np.concatenate([exact, np.setdiff1d(rows, exact, assume_unique=True)])[:limit]
+
+
+def require_limit(limit: object) -> None:
+    if not (limit is None or (isinstance(limit, int | np.integer) and limit >= 0)):
+        raise ValueError(f"limit= takes a whole number, zero or more; got {limit!r}.")
 
 
 def _holding(pool: Pool, term: str, among: Ints | None) -> Ints:

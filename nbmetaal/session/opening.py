@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +14,7 @@ from nbmetaal.assistant.chat import Chat
 from nbmetaal.core.arrays import Floats
 from nbmetaal.core.folding import plain_name, quoted
 from nbmetaal.core.team import require_member
+from nbmetaal.core.warning import warn
 from nbmetaal.features.sentence_encoder import CHOSEN
 from nbmetaal.goals.find_all import FindAll
 from nbmetaal.journal import History, Journal
@@ -31,9 +31,9 @@ from nbmetaal.pool.reopening import open_pool
 from nbmetaal.session.known import known_labels, label_columns
 from nbmetaal.session.matching import match_table, pool_settings
 from nbmetaal.session.papers import lost_splits, replay
-from nbmetaal.session.results import TestSet
 from nbmetaal.session.settings import PASSED, Settings, allowed_changes, resolve
 from nbmetaal.session.starting import leads_of
+from nbmetaal.session.testset import TestSet
 
 FilePath = str | os.PathLike[str]
 READING = "text", "features", "pictures", "id", "embeddings", "encoding", "sheet", "header", "separator"
@@ -83,7 +83,7 @@ def open_session(arguments: dict[str, Any]) -> tuple[Journal, Pool, Opened]:
         except BehindError:  # another kernel wrote while the table was read
             journal.catch_up()
     for doubt in _doubts(journal, pool):
-        warnings.warn(doubt, stacklevel=3)
+        warn(doubt)
     return journal, pool, opened
 
 

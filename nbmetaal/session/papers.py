@@ -47,7 +47,7 @@ class Past:
             case events.Voted(item=item) if item.key:
                 self._show(item)
                 self.said[item.key] |= {_yeses(fact.says)} if fact.rank != "assistant" else set()
-            case events.Swept():
+            case events.Swept() | events.Imported():
                 for vote in fact.votes:
                     self._take(vote)
             case events.Ruled(says=says) if says is not None:
@@ -57,9 +57,6 @@ class Past:
                 self._show(Item(*slot))
             case events.Noted(item=Item() as item):
                 self._show(item)
-            case events.Imported():
-                for vote in fact.votes:
-                    self._take(vote)
             case events.Rematched():
                 for old, item in fact.rows.items():
                     self.shown.pop(old, None)

@@ -1,13 +1,10 @@
-"""The tables and scores that can be taken from a session. Nothing here changes it."""
+"""The tables and models that can be taken from a session. Nothing here changes it."""
 
 from __future__ import annotations
 
-import os
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,64 +13,26 @@ from nbmetaal.controller.loop import Loop
 from nbmetaal.core.arrays import Bools
 from nbmetaal.core.assignments import Slot
 from nbmetaal.core.classes import Classes, listed
-from nbmetaal.core.goal import Goal
 from nbmetaal.core.stored import name_of
 from nbmetaal.core.votes import Example
+from nbmetaal.core.warning import warn
 from nbmetaal.exploring.groups import Group
 from nbmetaal.files.writing import with_added
-from nbmetaal.goals.find_all import FindAll
 from nbmetaal.goals.several import Qualities
 from nbmetaal.journal import History
 from nbmetaal.learners.joint import answers_of, scored_columns
 from nbmetaal.learners.reliability import consensus
-from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.learners.several import Models
-from nbmetaal.learners.several_estimator import truth_of
-from nbmetaal.pool import PicturePool, Pool, TextPool, prepare
+from nbmetaal.pool import Pool
 from nbmetaal.pool.cells import cell_of
-from nbmetaal.pool.new_rows import require_kind
-from nbmetaal.pool.pictures import require_most
 from nbmetaal.session.known import own_labels
-from nbmetaal.session.screening import counted_once, note_columns, places_among, row_columns
+from nbmetaal.session.screening import note_columns, places_among, row_columns
+from nbmetaal.session.wiring import Wiring
+from nbmetaal.team.agreement import Agreement, agreement_of
 from nbmetaal.team.standing import has_several_voices, status_of, voices_of
 
 LABEL_COLUMNS = ["row", "text", "label", "source", "cost"]
 _TYPES = {"row": "Int64", "cost": float, "seconds": float, "corrected": bool}
-
-
-class TestSet(NamedTuple):
-    """Other rows, with their true labels."""
-
-    pool: Pool
-    truth: Bools  # a column for each class
-
-    @classmethod
-    def like(cls, own: Pool, classes: Classes, data: Any, truth: Any, embeddings: Any = None) -> TestSet:
-        """Read as the session's own rows are."""
-        is_list = isinstance(data, list | tuple | np.ndarray | pd.Series)
-        is_folder = isinstance(data, str | os.PathLike) and Path(data).expanduser().is_dir()
-        strings = (is_list or is_folder) and isinstance(own, TextPool | PicturePool)
-        pool = prepare(data, embeddings=embeddings, **({} if strings else own.columns))
-        require_kind(own.columns, pool.pictures is not None)
-        if pool.pictures is not None:
-            require_most(pool.pictures)
-        if own.embeddings is not None and np.shape(pool.embeddings)[1:] != own.embeddings.shape[1:]:
-            raise ValueError(
-                f"This session reads your own vectors, so these rows need theirs, each of {own.embeddings.shape[1]} "
-                "numbers. Pass embeddings= to score(), and for test= use nm.prepare(data, embeddings=...)."
-            )
-        labels = truth_of(classes, truth)
-        if labels.shape != (len(pool), len(classes.names)) or not np.isin(labels, (0, 1)).all():
-            answer = "a class's name or 'none'" if classes.named else "True or False"
-            raise ValueError(f"A test set needs {answer} for each of its {len(pool):,} rows.")
-        return cls(pool, labels.astype(bool))
-
-    def scores(self, models: Models) -> dict[str, float]:
-        """Each is the mean over the classes, but for accuracy, which is the share of rows that are wholly right."""
-        predicted = models.predictions(self.pool)
-        each = [confusion_scores(*columns) for columns in zip(self.truth.T, predicted.T, strict=True)]
-        means = {name: sum(scores[name] for scores in each) / len(each) for name in each[0]}
-        return means | {"accuracy": 1 - int((predicted != self.truth).any(axis=1).sum()) / len(predicted)}
 
 
 def fitted_models(history: History, qualities: Qualities) -> Models:
@@ -95,7 +54,14 @@ def warn_unless_shown(qualities: Qualities) -> None:
         for name in (name for name, each in estimates.items() if each.is_shown is False):
             unshown.setdefault(str(estimates[name].promise), []).append(name)
         lines = (f"For {listed(names)}: " * qualities.classes.named + promise for promise, names in unshown.items())
-        warnings.warn("\n".join(lines), stacklevel=3)
+        warn("\n".join(lines))
+
+
+def agreement(wiring: Wiring) -> Agreement:
+    """The models help to tell who errs. They are fitted without the guard, and only if any row is shared."""
+    is_shared = wiring.read(lambda history: bool(history.labels.shared))
+    models = wiring.qualities().models().each if is_shared else {}
+    return wiring.read(agreement_of, {name: model.mistakes if model else None for name, model in models.items()})
 
 
 def described(loop: Loop) -> str:
@@ -162,20 +128,24 @@ def skipped_table(history: History, by: str | None) -> pd.DataFrame:
     return pd.DataFrame([(slot.row, slot.text) for slot in skipped_rows(history, by).values()], columns=["row", "text"])
 
 
+def kept_advice(wiring: Wiring) -> list[Example]:
+    """The assistants' answers that the model uses."""
+    return wiring.qualities().kept_advice() if wiring.read(lambda history: history.labels.advice) else []
+
+
 def answers_table(history: History, advice: Iterable[Example]) -> pd.DataFrame:
     """One row for each standing answer in the order given, then for each of this advice that none overrules."""
     columns = [*LABEL_COLUMNS, "kind", "original", "corrected", "time", "seconds", "by"]
     labelled = consensus(history)
-    examples = [*labelled.values(), *(answer for answer in advice if answer.key not in history.examples)]
+    advised = [answer for answer in advice if answer.key not in history.examples]
+    examples = [*labelled.values(), *advised]
     table = pd.DataFrame({name: [getattr(example, name) for example in examples] for name in columns})
     table["label"] = _labels(history.classes, [*examples]).astype(object if history.classes.named else bool)
     if has_several_voices(history):
-        table["status"] = [status_of(history, *each) for each in labelled.items()] + ["assistant"] * (
-            len(table) - len(labelled)
-        )
+        table["status"] = [status_of(history, *each) for each in labelled.items()] + ["assistant"] * len(advised)
     if "id" in history.settings:
         table.insert(1, "id", pd.array([example.row_id for example in examples], dtype=object))
-    table = table.assign(**note_columns(history, [*labelled, *[""] * (len(table) - len(labelled))]))
+    table = table.assign(**note_columns(history, [*labelled, *[""] * len(advised)]))
     return table.astype(_TYPES).assign(time=pd.to_datetime(table["time"], unit="s", utc=True))
 
 
@@ -246,12 +216,3 @@ def as_cells(table: pd.DataFrame, classes: Classes) -> pd.DataFrame:
     own = {str(name).removeprefix("nbmetaal_"): name for name in table.columns}
     lists = [own[name] for name in ("assistant_label", "label", "prediction", "decision") if name in own]
     return table.assign(**{name: table[name].map(cell_of, na_action="ignore") for name in lists})
-
-
-def for_file(table: pd.DataFrame, history: History, pool: Pool, goal: Goal, path: Path) -> pd.DataFrame:
-    table = as_cells(table, history.classes)
-    if pool.ids and pool.ids.is_index and table.index.name is None:
-        table = table.rename_axis("index")
-    if path.suffix.lower() == ".ris":  # where `decision`, the last column, would pass for a screener's
-        return counted_once(table.iloc[:, :-1], history, pool)
-    return counted_once(table, history, pool) if isinstance(goal, FindAll) else table

@@ -39,12 +39,10 @@ def duplicates_table(pool: Pool) -> pd.DataFrame:
         )
     else:
         table["text"] = [pool.text(row) for row in rows]
-    if pool.ids:
-        table.insert(2, "id", [pool.ids[row] for row in rows])
-    return table.assign(file=files_of(pool)[rows]) if pool.sources else table
+    return table.assign(file=_file_names(pool)[rows]) if pool.sources else table
 
 
-def files_of(pool: Pool) -> Any:
+def _file_names(pool: Pool) -> Any:
     """For each row, the name of the file that it came from."""
     names = np.array([source.path.name for source in pool.sources], dtype=object)
     return names.repeat([source.rows for source in pool.sources])

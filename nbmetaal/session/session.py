@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from types import EllipsisType
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import pandas as pd
 
 from nbmetaal.assistant.assistant import Assistant
 from nbmetaal.controller import checks, corrections, handing, noting, oracles, pairing
-from nbmetaal.controller.assisting import Assisting
 from nbmetaal.controller.loop import Loop
+from nbmetaal.controller.receiving import Receipt
 from nbmetaal.controller.undoing import Change, Undoing
 from nbmetaal.core.assignments import Seat
 from nbmetaal.core.classes import Labelled, Target
 from nbmetaal.core.cuts import CutRule
 from nbmetaal.core.goal import Goal
-from nbmetaal.core.pace import Stopwatch
 from nbmetaal.core.tasks import Answer, Oracle, Prices, Task
-from nbmetaal.core.votes import Example
 from nbmetaal.exploring.groups import groups_of
 from nbmetaal.exploring.likeness import similar
 from nbmetaal.files.source import Header
-from nbmetaal.goals.several import Qualities
 from nbmetaal.journal import History
 from nbmetaal.journal.erasure import erased
 from nbmetaal.journal.merging import merge
@@ -40,14 +35,14 @@ from nbmetaal.pool.items import rows_meant
 from nbmetaal.pool.search import search
 from nbmetaal.report.sections import report
 from nbmetaal.session import opening, outputs, results, screening
+from nbmetaal.session.asking import Asker
 from nbmetaal.session.opening import FilePath, resolved
 from nbmetaal.session.papers import as_known
 from nbmetaal.session.settings import Settings, aids_change, budget_change, classes_change
+from nbmetaal.session.testset import TestSet
 from nbmetaal.session.wiring import Wiring
 from nbmetaal.team import standing
-from nbmetaal.team.agreement import Agreement, agreement_of
-
-T = TypeVar("T")
+from nbmetaal.team.agreement import Agreement
 
 
 class Session:
@@ -178,15 +173,8 @@ class Session:
         self.path, self._passed_limit = self.journal.path, budget if minutes is None else minutes
         self._wiring = wiring = Wiring(self.journal, pool, opened)
         self.lock = wiring.guard  # `with` it, the session is caught up with its file and stays as it is
-        self._stopwatch = Stopwatch()
-        self._assisting = Assisting(assistant, self.lock, lambda: wiring.loop) if assistant else None
-
-    def _read(self, read: Callable[..., T], *arguments: Any) -> T:
-        with self.lock:
-            return read(self.journal.history, *arguments)
-
-    def _change(self, work: Callable[..., T], *arguments: Any) -> T:
-        return self.lock.change(lambda: work(self._wiring.loop, *arguments))
+        self._read, self._change, self._qualities = wiring.read, wiring.change, wiring.qualities
+        self._asker = Asker(wiring, assistant)
 
     @property
     def _loop(self) -> Loop:
@@ -276,14 +264,7 @@ class Session:
         near_misses
             Whether the default policy may also ask for near misses, as it does in the panel.
         """
-
-        def pending(loop: Loop) -> Task | None:
-            return next(checks.ask(replace(loop, policy=loop.policy.with_near_misses()) if near_misses else loop), None)
-
-        with self.lock:
-            self._keep_up(wait)
-            self._stopwatch.show(task := self._change(pending))
-            return task
+        return self._asker.ask(wait, near_misses)
 
     def tasks(self, *, plan: bool = True) -> list[Task]:
         """All open tasks of the present round that the budget covers. They can be told in any order.
@@ -298,11 +279,7 @@ class Session:
         >>> session.table()["label"].tolist()
         [False, True, False]
         """
-        with self.lock:
-            if plan:
-                self._keep_up(wait=True)
-            waiting = self._change(lambda loop: list(checks.ask(loop) if plan else loop.agenda.tasks()))
-        return [replace(task, any_order=True) for task in waiting]
+        return self._asker.tasks(plan)
 
     def tell(self, task: Task, answer: Answer, *, seconds: float | None = None, by: str | None = None) -> None:
         """Answer a task. The answer is on disk when this returns.
@@ -318,10 +295,7 @@ class Session:
         by
             Who answered, if not the session's own `by`.
         """
-        if not isinstance(task, Task):
-            raise ValueError(f"tell takes the task that ask returned, then the answer; got {task!r}.")
-        self._change(Loop.tell, task, answer, self._stopwatch.seconds(task, seconds), by)
-        self._change(checks.carry_on)
+        self._asker.tell(task, answer, seconds, by)
 
     def run(
         self,
@@ -351,30 +325,22 @@ class Session:
         >>> session.run(nm.demo.crowd(), tasks=20, progress=False)
         20
         """
-        with self.lock:
-            limits = oracles.Limits(tasks, rounds, until)
-        return oracles.run(self, oracle, limits, progress)
+        return oracles.run(self, oracle, oracles.Limits(tasks, rounds, until), progress)
 
     def assist(self, answers: int | None = None) -> int:
         """Have the assistant give so many more answers now, or all that its limit allows. Returns how many it gave."""
-        if self._assisting is None:
-            raise ValueError("This session was opened without assistant=.")
-        return self._assisting.order(answers)
+        return self._asker.assist(answers)
 
     @property
     def assistant_status(self) -> str:
         """One line on how the assistant is doing, if there is one."""
         with self.lock:
-            return self._assisting.status() if self._assisting else ""
+            return self._asker.assisting.status() if self._asker.assisting else ""
 
     @property
     def assistant_is_failing(self) -> bool:
         """Whether the assistant has stopped or is waiting after an error. `assistant_status` says why."""
-        return bool(self._assisting and self._assisting.is_in_trouble)
-
-    def _keep_up(self, wait: bool) -> None:
-        if self._assisting:
-            self._assisting.keep_up(wait)
+        return bool(self._asker.assisting and self._asker.assisting.is_in_trouble)
 
     def is_between_rounds(self) -> bool:
         """Whether the next `ask` must decide a new round."""
@@ -413,20 +379,15 @@ class Session:
         >>> session.owed()["by"].tolist(), session.hand_back("one")
         (['one'], 1)
         """
-        with self.lock:
-            self._keep_up(wait=True)
-            return self._change(handing.write_tasks, resolved(path), size, names)
+        return self._asker.write_tasks(resolved(path), size, names)
 
-    def read_answers(self, sheet: Any, *, by: str | None = None, encoding: str | None = None) -> handing.Receipt:
+    def read_answers(self, sheet: Any, *, by: str | None = None, encoding: str | None = None) -> Receipt:
         """Take the answers from a sheet's file or DataFrame: in any order, in part, late, or again."""
-        receipt = handing.read_answers(self.lock, lambda: self._loop, sheet, by, encoding)
-        self._change(checks.carry_on)
-        return receipt
+        return self._asker.read_answers(sheet, by, encoding)
 
     def open_tasks(self) -> list[Task]:
         """Every task that waits for an answer, whoever it was given to. No round is planned."""
-        with self.lock:
-            return [replace(task, any_order=True) for task in handing.open_tasks(self._loop)]
+        return self._asker.open_tasks()
 
     def owed(self) -> pd.DataFrame:
         """One line for each answer that somebody owes: `by`, `kind`, `row`, `source` and `on_sheet`."""
@@ -453,8 +414,7 @@ class Session:
         >>> session.redo(session.redoable()), session.spent
         (True, 0.03)
         """
-        self._stopwatch.show(None)
-        return self._change(lambda loop: Undoing(loop.agenda).undo(change))
+        return self._asker.undo(change)
 
     def redo(self, change: Change | None = None) -> bool:
         """Bring back what was last undone. False if there is none, or if anything else has happened since."""
@@ -506,7 +466,7 @@ class Session:
         """
         if answer is ...:
             raise ValueError('amend takes a row and its answer, as in amend(3, True) or amend(id="T-17", answer=True).')
-        return self._change(corrections.amend, rows_meant(self.pool, row, id), answer, text, by, seconds)
+        return self._change(corrections.amend, rows_meant(self.pool, row, id), answer, text, by, seconds, self.doubts)
 
     def add(self, text: str, positive: Labelled = True, *, by: str | None = None) -> None:
         """Contribute an example with its label. A positive costs the price to generate, a negative that to negate.
@@ -603,9 +563,7 @@ class Session:
 
     def end_audit(self) -> int:
         """End your check early. Its answers count, and the number of questions that it drops is returned."""
-        dropped = self._change(checks.end)
-        self._change(checks.carry_on)
-        return dropped
+        return self._asker.end_audit()
 
     # Notes and duplicates
 
@@ -653,7 +611,7 @@ class Session:
 
     def duplicates(self) -> pd.DataFrame:
         """The records that are read as one, then the near misses, a line each: `group`, `row`, `joined` and `why`."""
-        return self._read(lambda _: screening.duplicates_table(self.pool))
+        return self._read(lambda _: results.with_ids(screening.duplicates_table(self.pool), self.pool))
 
     def join(self, row: int | None = None, other: int | None = None, *, id: Sequence[Any] | None = None) -> bool:
         """Read two references as one paper from now on, and return whether that changed anything.
@@ -711,9 +669,7 @@ class Session:
 
     def agreement(self) -> Agreement:
         """How far people agree on the rows that they share, and each one's reliability for each class."""
-        is_shared = self._read(lambda history: bool(history.labels.shared))
-        models = self._qualities().models().each if is_shared else {}
-        return self._read(agreement_of, {name: model.mistakes if model else None for name, model in models.items()})
+        return results.agreement(self._wiring)
 
     def merge(self, *paths: FilePath) -> int:
         """Take the answers of other session files about the same target, and return how many were new.
@@ -741,7 +697,7 @@ class Session:
         >>> session.similar(1, limit=1)["text"].tolist()
         ['my parcel is late']
         """
-        return self._read(results.rows_table, self.pool, search(self.pool, str(query))[:limit].tolist())
+        return self._read(results.rows_table, self.pool, search(self.pool, str(query), limit).tolist())
 
     def similar(self, row_or_text: int | str, limit: int | None = 20) -> pd.DataFrame:
         """The rows that are most like a row or a text, the nearest first, as `search` gives them."""
@@ -763,21 +719,15 @@ class Session:
 
         An assistant's answers that count are there with the source "assistant", and then `by` is a column too.
         """
-        return self._read(lambda history: results.labels_table(history, self._kept_advice()))
+        return self._read(lambda history: results.labels_table(history, results.kept_advice(self._wiring)))
 
     def answers(self) -> pd.DataFrame:
         """`labels()` with the columns `kind`, `original`, `corrected`, `time`, `seconds` and `by`."""
-        return self._read(lambda history: results.answers_table(history, self._kept_advice()))
-
-    def _kept_advice(self) -> list[Example]:
-        return self._qualities().kept_advice() if self.history.labels.advice else []
+        return self._read(lambda history: results.answers_table(history, results.kept_advice(self._wiring)))
 
     def skipped(self) -> pd.DataFrame:
         """Rows that were skipped or cleared. You are not asked them again; `amend` labels them."""
         return results.with_ids(self._read(results.skipped_table, self.journal.by), self.pool)
-
-    def _qualities(self) -> Qualities:
-        return self._wiring.qualities()
 
     def fitted(self, name: str | None = None) -> Model | None:
         """One class's inner model, with its `scores` for the pool, or None while nothing can be fitted."""
@@ -845,7 +795,7 @@ class Session:
         >>> nm.demo.practice(100).score(known.test, known.test_truth)["accuracy"] > 0.95
         True
         """
-        test = results.TestSet.like(self.pool, self.settings.classes, data, truth, embeddings)
+        test = TestSet.like(self.pool, self.settings.classes, data, truth, embeddings)
         return test.scores(self._qualities().models())
 
     def table(self) -> pd.DataFrame:
@@ -864,13 +814,11 @@ class Session:
         >>> list(pd.read_csv("labelled.csv"))
         ['text', 'label', 'probability', 'prediction', 'decision']
         """
-        with self.lock:
-            table = results.for_file(self.table(), self.history, self.pool, self.settings.goal, resolved(path))
-        self._output(path, overwrite).table(table, raw)
+        self._output(path, overwrite).table(raw)
 
     def save_model(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write the model, its target and its estimate to a small file for `nm.load_model`. It holds no code."""
-        self._output(path, overwrite).model(self.history, self._qualities())
+        self._output(path, overwrite).model()
 
     def report(self, path: FilePath, *, examples: bool = False, overwrite: bool = False) -> None:
         """Write one HTML page about this session. It quotes rows of the data only with `examples`.
@@ -885,7 +833,7 @@ class Session:
         self._output(path, overwrite).report(self._read(lambda _: report(self, examples)))
 
     def _output(self, path: FilePath, overwrite: bool) -> outputs.Output:
-        return outputs.Output(resolved(path), overwrite, self.path, self.pool)
+        return outputs.Output(self._wiring, resolved(path), overwrite)
 
     def to_bytes(self) -> bytes:
         """A copy of the session file, without any text that was undone, withdrawn or reworded."""
@@ -895,11 +843,7 @@ class Session:
 
     def close(self) -> None:
         """Take no more answers. Labels and the model can still be read."""
-        if self._assisting:
-            self._assisting.close()
-        if not self.lock.save():
-            warnings.warn(f"{self.path} may lack answers, and cannot be written. to_bytes() has them.", stacklevel=2)
-        self.lock.close("This session is closed. Open it again to go on.")
+        self._asker.close()
 
     def __enter__(self) -> Self:
         return self

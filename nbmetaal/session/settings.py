@@ -136,9 +136,7 @@ def resolve(history: History, passed: dict[str, Any], allowed: Collection[str]) 
         raise ValueError(f"This session's spending so far is in {unit}. Pass {argument} to change its limit.")
     if "policy" in passed:
         settings.goal.require_usable(settings.policy)
-    renamed = match_classes(history, settings.classes, renamed, may_change="target" in allowed)
-    if settings.classes.named:
-        settings = dataclasses.replace(settings, target=in_their_places(history.classes, settings.classes, renamed))
+    settings, renamed = _with_classes_matched(history, settings, renamed, may_change="target" in allowed)
     described = {name: _describe(name, getattr(settings, name)) for name in (passed if stored else NAMES)}
     changes = {name: value for name, value in described.items() if not stored or value != _as_of_today(name, stored)}
     if changes.keys() & CLASSES:
@@ -149,8 +147,18 @@ def resolve(history: History, passed: dict[str, Any], allowed: Collection[str]) 
     return settings, Configured(changes, renamed or None)
 
 
+def _with_classes_matched(
+    history: History, settings: Settings, renamed: Any, may_change: bool
+) -> tuple[Settings, dict[str, str]]:
+    """The settings with their classes in the session's order, and the new name of each class that gets one."""
+    renamed = match_classes(history, settings.classes, renamed, may_change)
+    if settings.classes.named:
+        settings = dataclasses.replace(settings, target=in_their_places(history.classes, settings.classes, renamed))
+    return settings, renamed
+
+
 def _encoder(given: Any, record: Any, learner: Learner, may_change: bool) -> SentenceEncoder | None:
-    """A session may always gain one. False drops it."""
+    """The encoder to use: the one `given`, or else the one on `record`. False drops it."""
     if not isinstance(learner, Default):
         if given and given is not getattr(learner, "encoder", None):
             raise ValueError("Only the default learner takes encoder=. Pass learner=nm.learners.Default() with it.")
@@ -168,18 +176,16 @@ def _encoder(given: Any, record: Any, learner: Learner, may_change: bool) -> Sen
 
 
 def budget_change(budget: float | None, passed: float | None) -> Configured:
-    """`passed` is the limit in the cell that opened the session."""
+    """The event that sets a new budget. `passed` is the limit in the cell that opened the session."""
     return Configured(
         {"budget": Settings(budget=budget).budget} | ({} if passed is None else {OVERRIDDEN: float(passed)})
     )
 
 
 def classes_change(history: History, settings: Settings, target: Target, renamed: Any) -> list[Configured]:
-    """Empty if the classes are like that already."""
+    """The event that gives the session these classes, or none if it has them already."""
     new = dataclasses.replace(settings, target=target)
-    renamed = match_classes(history, new.classes, renamed, may_change=True)
-    if new.classes.named:
-        new = dataclasses.replace(new, target=in_their_places(history.classes, new.classes, renamed))
+    new, renamed = _with_classes_matched(history, new, renamed, may_change=True)
     if new.target == settings.target:
         return []
     in_cell = history.settings.get(OVERRIDDEN_CLASSES) or history.classes.wording

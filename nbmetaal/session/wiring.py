@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from nbmetaal.controller import checks
 from nbmetaal.controller.agenda import Agenda
@@ -23,12 +23,14 @@ from nbmetaal.session.opening import Opened
 from nbmetaal.session.papers import replay
 from nbmetaal.team.sharing import shared_round
 
+T = TypeVar("T")
+
 
 class Wiring:
     """Read `settings` and `loop` with the guard, which brings them up to date."""
 
     def __init__(self, journal: Journal, pool: Pool, opened: Opened) -> None:
-        self._journal, self.pool = journal, pool
+        self.journal, self.pool = journal, pool
         self._known = list(journal.history.pairings), len(journal.arrived), self._strangers()
         self.settings, self._leads, self._test = opened
         self._opened_on = self.settings.classes  # which the leads and the test set are about
@@ -37,16 +39,25 @@ class Wiring:
         self._judged: tuple[Loop, int, Qualities] | None = None
         self.guard = Guard(journal, self._follow)
 
-    def qualities(self) -> Qualities:
-        """One snapshot serves until something changes, since a report asks for it once a class."""
+    def read(self, read: Callable[..., T], *arguments: Any) -> T:
+        """Call `read(history, *arguments)` on the latest history."""
         with self.guard:
-            loop, revision = self.loop, len(self._journal.events)
+            return read(self.journal.history, *arguments)
+
+    def change(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Call `work(loop, *arguments)` as one change of the session."""
+        return self.guard.change(lambda: work(self.loop, *arguments))
+
+    def qualities(self) -> Qualities:
+        """Each class's model and what is known of it. They serve until something changes, since many ask for them."""
+        with self.guard:
+            loop, revision = self.loop, len(self.journal.events)
             if not (self._judged and self._judged[0] is loop and self._judged[1] == revision):
                 self._judged = loop, revision, checks.qualities_of(loop)
             return self._judged[2]
 
     def latest_model(self) -> Model | None:
-        trainers, asked = self.loop.trainers, self._journal.history.ledger.latest.get(self.loop.agenda.seat)
+        trainers, asked = self.loop.trainers, self.journal.history.ledger.latest.get(self.loop.agenda.seat)
         return trainers.get(asked.target if asked else "", next(iter(trainers.values()))).latest
 
     def work_ahead(self) -> Callable[[], object]:
@@ -62,7 +73,7 @@ class Wiring:
             return lambda: None
 
     def _renamed(self, name: str) -> str:
-        return self._journal.history.wordings.renamed(name, self._opened_on.wording)
+        return self.journal.history.wordings.renamed(name, self._opened_on.wording)
 
     def _new_trainers(self) -> dict[str, Trainer]:
         leads = {self._renamed(name): scores for name, scores in self._leads.items()}
@@ -72,7 +83,7 @@ class Wiring:
         }
 
     def _new_loop(self, trainers: Mapping[str, Trainer]) -> Loop:
-        settings, journal, pool, goal = self.settings, self._journal, self.pool, self.settings.goal
+        settings, journal, pool, goal = self.settings, self.journal, self.pool, self.settings.goal
         prices = settings.prices if isinstance(pool, TextPool) else replace(settings.prices, generate=None, negate=None)
         labeller, seat = Labeller(journal.by, prices, settings.clock), journal.history.team.seat(journal.by)
         agenda = Agenda(journal, pool, labeller, settings.budget, seat)
@@ -88,7 +99,7 @@ class Wiring:
 
     def _follow_papers(self) -> None:
         """Records were joined or split, or a colleague's events know a paper by another key."""
-        journal, (pairings, arrived, strangers) = self._journal, self._known
+        journal, (pairings, arrived, strangers) = self.journal, self._known
         if pairings == journal.history.pairings and arrived == len(journal.arrived):
             return
         if pairings != journal.history.pairings or not self._strangers() <= strangers:
@@ -100,13 +111,13 @@ class Wiring:
 
     def _strangers(self) -> set[str | None]:
         """The keys of the answered and skipped rows that the table seems to lack."""
-        history = self._journal.history
+        history = self.journal.history
         rows: list[Example | Slot] = [*history.examples.values(), *history.set_aside.values()]
         return {each.key for each in rows if each.row is None}
 
     def _follow_settings(self) -> None:
         """The journal's settings hold, whichever kernel changed them."""
-        if (stored := self._journal.history.settings) is self._stored:
+        if (stored := self.journal.history.settings) is self._stored:
             return
         changes: dict[str, Any] = {name: value for name, value in stored.items() if value != self._stored.get(name)}
         self._stored = stored
