@@ -20,7 +20,7 @@ from nbmetaal.pool.columns import UnclearColumnsError, evident_columns
 from nbmetaal.pool.papers import paper_text
 from nbmetaal.pool.pictures import picture_columns
 from nbmetaal.pool.prepare import evident_pictures, pool_of, sources_of, table_of
-from nbmetaal.pool.tables import listed
+from nbmetaal.pool.tables import as_list
 
 # The words above the panel are few, so that a laptop's screen holds both.
 DEMO_TITLE = """\
@@ -70,7 +70,7 @@ def starter(files: str | Path | Sequence[str] | None, folder: Path, **options: A
     options = {name: value for name, value in options.items() if value or name == "header"}
     if "classes" in options and "target" in options:
         raise ValueError("Pass --target for one class or --class for several, not both.")
-    paths = list(dict.fromkeys(Path(str(name)).expanduser().resolve() for name in listed(files)))
+    paths = list(dict.fromkeys(Path(str(name)).expanduser().resolve() for name in as_list(files)))
     if not paths and options:
         raise ValueError(f"--{next(iter(options))} needs a FILE. The demo has its own.")
     names = [_address(path, folder.resolve()) for path in paths]
@@ -141,26 +141,25 @@ def _arguments(
         )
     if encoder:
         SentenceEncoder(encoder).pinned()
-    sources = sources_of(paths, listed(text), **reading)
+    sources = sources_of(paths, as_list(text), **reading)
     table, remark = table_of(paths, sources), ""
     of_papers = None if text else paper_text(table, is_known=any(source.text for source in sources))
     pictures = (picture_columns(table) or [None])[-1] if encoder == "images" else None
     is_evident = sources[0].is_folder or pictures or evident_pictures(table)
-    try:
-        columns = {"text": text or of_papers} if text or of_papers or is_evident else evident_columns(table)
-    except UnclearColumnsError as error:
-        columns = error.guess
-        remark = "  # a guess: keep the columns that the model should read"
-    named = columns if text or remark else {}  # evident ones bring the numbers and dates beside a text
+    named: dict[str, Any] = {"text": text}
+    if not (text or of_papers or is_evident):
+        try:
+            evident_columns(table)  # left unnamed, they bring the numbers and dates beside a text
+        except UnclearColumnsError as error:
+            named, remark = error.guess, "  # a guess: keep the columns that the model should read"
     pool = pool_of(table, sources, named.get("text"), named.get("features"), None, (), None, None if text else pictures)
     print(*account(pool), sep="\n", flush=True)
-    chosen = pool.columns
     return [
         f"target={target!r}," + ("" if target else '  # such as "a customer reports fraud on their account"'),
         *["multilabel=True,"] * multilabel,
         *[f"encoder={encoder!r},"] * bool(encoder),
         # A later export of papers may bring abstracts, or other names.
-        *(f"{role}={names!r},{remark}" for role, names in chosen.items() if not of_papers),
+        *(f"{role}={names!r},{remark}" for role, names in pool.columns.items() if not of_papers),
         *(f"{name}={value!r}," for name, value in reading.items()),
     ]
 
@@ -180,7 +179,7 @@ def _write(notebook: Path, title: str, arguments: list[str], mark: dict[str, Any
 
 
 def _files_of(mark: dict[str, Any]) -> set[Any] | None:
-    return set(listed(mark["data"])) if "data" in mark else None
+    return set(as_list(mark["data"])) if "data" in mark else None
 
 
 def _mark_of(notebook: Path) -> dict[str, Any]:

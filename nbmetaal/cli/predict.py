@@ -19,15 +19,13 @@ from nbmetaal.files.streaming import write_parts
 from nbmetaal.files.writing import added_columns, guard_notice, guarded_cells, protect
 from nbmetaal.journal import read_history
 from nbmetaal.journal.erasure import erased
-from nbmetaal.journal.store import file_bytes
+from nbmetaal.journal.store import file_bytes, is_session
 from nbmetaal.learners.estimator import require_explainable
 from nbmetaal.learners.model_file import load_model
 from nbmetaal.pool.account import file_account, file_doubts
 from nbmetaal.pool.base import progress_bar
 from nbmetaal.pool.prepare import sources_of
 from nbmetaal.session import Session
-
-SESSION_START = b"SQLite format"
 
 
 def predict(
@@ -51,7 +49,7 @@ def predict(
     if not (0 <= (threshold or 0) <= 1 and (top is None or top >= 1)):
         raise ValueError("--threshold takes a probability from 0 to 1, such as 0.8, and --top a number of rows.")
     (source,) = sources_of(data, **reading)
-    own_table = _table_of(model_path, table, source) if _is_session(model_path) else None
+    own_table = _table_of(model_path, table, source) if model_path.is_file() and is_session(model_path) else None
     protect(target, {model_path: "model", source.path: "input", own_table: "input"})
     if not force:
         require_free(target, "file of predictions", _holds_predictions, "--force")
@@ -94,19 +92,12 @@ def _holds_predictions(path: Path) -> bool:
     return bool(added) and rows.columns[-1] == added[-1] and not any(str(name).endswith("label") for name in added)
 
 
-def _is_session(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(SESSION_START)) == SESSION_START
-
-
 def _table_of(session: Path, named: str | None, source: Source) -> Path:
     """The one that is named, or the one that the session last read if it lies beside it, or else the input."""
-    beside = session.parent / Path(read_history(session).settings.get("reading", {}).get("file", "")).name
-    return (
-        Path(named).expanduser() if named else beside if beside != session.parent and beside.exists() else source.path
-    )
+    if named:
+        return Path(named).expanduser()
+    name = Path(read_history(session).settings.get("reading", {}).get("file", "")).name
+    return session.parent / name if name and (session.parent / name).exists() else source.path
 
 
 def _model_of(session: Path, table: Path, encoder: str | None) -> Any:

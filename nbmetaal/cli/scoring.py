@@ -62,7 +62,7 @@ class Scoring:
         return next(each for each in self.model.estimators.values() if each is not None)
 
     def flag_top(self, source: Source, count: int) -> None:
-        """It takes a pass of its own through the file."""
+        """Set the thresholds so that `count` rows are flagged, which takes a pass of its own through the file."""
         parts = self._read(replace(source))
         chances = np.concatenate([self.model.judge(X, **given)[0] * ~blank[:, None] for _, X, given, blank in parts])
         self.thresholds = np.array([threshold_for_top(column, count) for column in chances.T])

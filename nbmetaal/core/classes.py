@@ -98,6 +98,10 @@ class Classes:
         """A result for each class as users get it: that of a class with no name stands alone."""
         return by_class if self.named else by_class[POSITIVE]
 
+    def by_name(self, for_users: Any) -> dict[str, Any]:
+        """The reverse of `for_users`."""
+        return dict(for_users) if self.named else {POSITIVE: for_users}
+
     def name_for_users(self, name: str) -> str | None:
         return name if self.named else None
 

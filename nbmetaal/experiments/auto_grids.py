@@ -18,7 +18,7 @@ from nbmetaal.core.arrays import Ints
 from nbmetaal.experiments.grids import SEEDS, Experiment, grid
 from nbmetaal.experiments.mbcb_grids import DATA
 from nbmetaal.experiments.natural import CLINC_FILE, REVIEWS, natural_problem
-from nbmetaal.experiments.protocol import CHECKPOINTS, SKEWS, TARGETS, Problem, f1_auc, nads_problem, simulate
+from nbmetaal.experiments.protocol import CHECKPOINTS, SKEWS, TARGETS, Problem, nads_problem, outcome, simulate
 from nbmetaal.learners import BagOfWords, Default, Model, SentenceEncoder
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.policies import Auto, LabelBoundary
@@ -87,8 +87,7 @@ def _run(problem: Problem, name: str, seed: int, budget: float, condition: str =
         policy=policy,
         learner=learner,
     )
-    writing = sum(past.cost for past in session.history.rounds if past.kind == "generate")
-    return {"f1_auc": f1_auc(curve, budget), "f1": 100 * curve["f1"].iloc[-1], "spent_writing": writing}
+    return outcome(curve, session, budget)
 
 
 def on_headlines(seed: int, topic: str, skew: int, policy: str, budget: float, condition: str = "") -> dict[str, float]:

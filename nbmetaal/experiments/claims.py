@@ -129,6 +129,10 @@ def with_best_member(table: pd.DataFrame) -> pd.DataFrame:
     return with_best(table, "mean_accuracy", MEMBERS, "data", "the best member")
 
 
+def _matches(statement: str, published: str, parts: dict[str, Mean], difference: str) -> Claim:
+    return judge(f"{statement} (within {ACCURACY_MARGIN})", published, parts, difference, bar=-ACCURACY_MARGIN)
+
+
 def blending(table: pd.DataFrame) -> Claims:
     table, score = with_best_member(table), "mean_accuracy"
     ours = "Eight UCI tables, logistic regression, 60 queries, and our choice of strategies"
@@ -136,8 +140,7 @@ def blending(table: pd.DataFrame) -> Claims:
     gains = {f"over {member}": lead(table, score, "the best member", member) for member in MEMBERS}
 
     def never_behind(statement: str, rival: str, difference: str) -> Claim:
-        parts = leads(table, score, "ALBL", rival, by="data")
-        return judge(f"{statement} (within {ACCURACY_MARGIN})", CHART, parts, difference, bar=-ACCURACY_MARGIN)
+        return _matches(statement, CHART, leads(table, score, "ALBL", rival, by="data"), difference)
 
     def beats(rival: str, published: str) -> Claim:
         return judge(f"ALBL beats {rival} on average", published, {"": lead(table, score, "ALBL", rival)}, "As above")
@@ -162,14 +165,11 @@ def with_auto(blenders: pd.DataFrame, auto: pd.DataFrame, svm: pd.DataFrame) -> 
     def over(table: pd.DataFrame, policy: str, *rivals: str) -> dict[str, Mean]:
         return {f"over {rival}": lead(table, score, policy, rival) for rival in rivals}
 
-    def matches(statement: str, published: str, parts: dict[str, Mean], difference: str) -> Claim:
-        return judge(f"{statement} (within {ACCURACY_MARGIN})", published, parts, difference, bar=-ACCURACY_MARGIN)
-
     return Claims(
         [
-            matches("With an SVM, ALBL matches or beats COMB", CHART, over(svm, "ALBL", "COMB"), libact),
-            matches("There Auto matches or beats both", "Ours", over(svm, "Auto", "ALBL", "COMB"), "As above"),
-            matches(
+            _matches("With an SVM, ALBL matches or beats COMB", CHART, over(svm, "ALBL", "COMB"), libact),
+            _matches("There Auto matches or beats both", "Ours", over(svm, "Auto", "ALBL", "COMB"), "As above"),
+            _matches(
                 "Auto matches or beats the blenders",
                 "Ours",
                 over(tables, "Auto", "ALBL", "COMB", "LSA"),

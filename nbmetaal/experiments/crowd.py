@@ -8,15 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nbmetaal.core.arrays import Ints, generator
+from nbmetaal.core.arrays import Bools, Ints, generator
 from nbmetaal.core.folding import fold
-from nbmetaal.core.tasks import SKIP, Answer, Task
+from nbmetaal.core.tasks import SKIP, Answer, Oracle, Task
 from nbmetaal.pool import Pool, prepare
 
 _NOT_ITS_OWN = (
     "This simulated crowd knows only the rows that it was made for, and would make up its answers for this table. "
     "Answer your own data in nm.Workbench(session)."
 )
+
+
+def knowing(truth: Bools) -> Oracle:
+    """An oracle that only labels, by position and under no name of its own."""
+    return lambda task: bool(truth[task.row])
 
 
 class Crowd:

@@ -6,7 +6,6 @@ Seeds from 100 up take other intents, and were the ones that the model's priors 
 from __future__ import annotations
 
 import csv
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -20,10 +19,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from nbmetaal.core.arrays import Bools, Floats, generator
+from nbmetaal.experiments.crowd import knowing
 from nbmetaal.experiments.download import fetch
 from nbmetaal.experiments.grids import SEEDS, Experiment, grid
 from nbmetaal.experiments.intents import BANKING_FILES, LABELS_ONLY, described, load_banking
-from nbmetaal.experiments.natural import ALL_REVIEWS, CLINC_FILE, load_screening
+from nbmetaal.experiments.natural import ALL_REVIEWS, CLINC_FILE, load_clinc, load_screening
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.pool import Pool, prepare
 from nbmetaal.session import Session
@@ -70,9 +70,7 @@ def _banking(seed: int) -> Tasks:
 
 
 def _clinc(seed: int) -> Tasks:
-    parts = json.loads(fetch(CLINC_FILE).read_bytes())
-    train, test = (pd.DataFrame(parts[part], columns=["text", "intent"]) for part in ("train", "test"))
-    return _intents(train, test, seed, 12)
+    return _intents(load_clinc(["train"]), load_clinc(["test"]), seed, 12)
 
 
 def _with_amounts(seed: int) -> Tasks:
@@ -129,7 +127,7 @@ def by_defaults(
     pool, test = tasks.pools
     session = Session(pool, None, target=target, prices=LABELS_ONLY, seed=seed, encoder=encoder)
     for more in np.diff([0, *marks]):
-        session.run(lambda task: bool(truth[task.row]), tasks=more, progress=False)
+        session.run(knowing(truth), tasks=more, progress=False)
         model = session.fitted()
         yield (model.probabilities(test), model.threshold, model.scores.sum()) if model else (np.zeros(len(test)), 1, 0)
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from nbmetaal.assistant.assistant import Assistant
 from nbmetaal.core.arrays import Bools, generator
-from nbmetaal.core.tasks import Task
+from nbmetaal.experiments.crowd import knowing
 from nbmetaal.experiments.grids import SEEDS, Experiment, grid
 from nbmetaal.experiments.intents import (
     BANKING_FILES,
@@ -66,18 +66,11 @@ def _intent(number: int) -> str:
     return str(table["intent"][table["number"] == number].iloc[0])
 
 
-def _knowing(labels: Bools) -> Any:
-    def oracle(task: Task) -> bool:
-        return bool(labels[task.row])
-
-    return oracle
-
-
 def assisted(seed: int, intent: int, assistant: str, limit: int, marks: list[int]) -> list[dict[str, Any]]:
     """F1 after each number of the person's answers, and whether a check's intervals then cover the truth."""
     data, name = _banking(), _intent(intent)
-    person, truth = _knowing((data.table["intent"] == name).to_numpy()), (data.test_intents == name).to_numpy()
-    helper = None if assistant == "none" else Assistant(_knowing(_opinions(assistant, name, seed)), limit=limit)
+    person, truth = knowing((data.table["intent"] == name).to_numpy()), (data.test_intents == name).to_numpy()
+    helper = None if assistant == "none" else Assistant(knowing(_opinions(assistant, name, seed)), limit=limit)
     session = Session(data.pool, None, target=described(name), prices=LABELS_ONLY, assistant=helper, seed=seed)
     rows: list[dict[str, Any]] = []
     for answers, more in zip(marks, np.diff([0, *marks]), strict=True):
@@ -101,7 +94,7 @@ def _covered(session: Session, truth: Bools) -> float:
 def teamed(seed: int, intent: int, answers: int) -> dict[str, float]:
     """Three people on files of their own, merged at the end, against one who gives as many answers."""
     data, name = _banking(), _intent(intent)
-    person, truth = _knowing((data.table["intent"] == name).to_numpy()), (data.test_intents == name).to_numpy()
+    person, truth = knowing((data.table["intent"] == name).to_numpy()), (data.test_intents == name).to_numpy()
     terms: dict[str, Any] = {"target": described(name), "prices": LABELS_ONLY, "seed": seed}
     alone = Session(data.pool, None, **terms)
     alone.run(person, tasks=answers, progress=False)

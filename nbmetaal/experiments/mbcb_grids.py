@@ -13,7 +13,7 @@ from nbmetaal import policies
 from nbmetaal.core.stored import name_of
 from nbmetaal.experiments.download import NADS_FILE
 from nbmetaal.experiments.grids import SEEDS, Experiment, grid
-from nbmetaal.experiments.protocol import SKEWS, TARGETS, f1_auc, nads_problem, simulate
+from nbmetaal.experiments.protocol import SKEWS, TARGETS, f1_auc, nads_problem, outcome, simulate
 from nbmetaal.learners import BagOfWords
 from nbmetaal.primitives import GeneratePositive, LabelPredPos, Primitive
 from nbmetaal.state import State
@@ -65,8 +65,7 @@ def compare_policies(seed: int, topic: str, skew: int, policy: str, budget: floa
         policy=(POLICIES | SWITCHES)[policy],
         learner=BagOfWords(),
     )
-    writing = sum(past.cost for past in session.history.rounds if past.kind == "generate")
-    return {"f1_auc": f1_auc(curve, budget), "f1": 100 * curve["f1"].iloc[-1], "spent_writing": writing}
+    return outcome(curve, session, budget)
 
 
 def compare_labelling_arms(seed: int, topic: str, skew: int, policy: str, budget: float) -> list[dict[str, float]]:

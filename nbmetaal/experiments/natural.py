@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -31,10 +32,10 @@ DRUG_REVIEWS = {
 ALL_REVIEWS = REVIEWS | DRUG_REVIEWS
 
 
-def load_clinc() -> pd.DataFrame:
-    """22,500 requests to an assistant: `text`, and one of 150 `intent`s (Larson and others 2019)."""
-    parts = json.loads(fetch(CLINC_FILE).read_bytes())
-    return pd.DataFrame(parts["train"] + parts["val"] + parts["test"], columns=["text", "intent"])
+def load_clinc(parts: Sequence[str] = ("train", "val", "test")) -> pd.DataFrame:
+    """22,500 requests to an assistant in all: `text`, and one of 150 `intent`s (Larson and others 2019)."""
+    rows = json.loads(fetch(CLINC_FILE).read_bytes())
+    return pd.DataFrame([row for part in parts for row in rows[part]], columns=["text", "intent"])
 
 
 def load_screening(review: str) -> pd.DataFrame:

@@ -68,23 +68,24 @@ def _run(problem: Problem, budget: float, seed: int, policy: str, learner: Any) 
     return {"budget": budget, "f1_auc": f1_auc(curve, budget), "f1": 100 * curve["f1"].iloc[-1]}, session
 
 
+def _review_problem(seed: int, skew: int) -> tuple[Problem, float]:
+    reviews = _reviews()
+    problem, budget = _cut(_review_pool(), reviews["positive"], reviews["split"] == "test", skew, seed)
+    return replace(problem, edits=dict(zip(reviews["original"], reviews["edit"], strict=True))), budget
+
+
 def on_reviews(seed: int, skew: int, policy: str) -> dict[str, float]:
     """The test set is of original reviews. The last model is also tried on their edits."""
-    reviews = _reviews()
-    for_test = (reviews["split"] == "test").to_numpy()
-    problem, budget = _cut(_review_pool(), reviews["positive"], for_test, skew, seed)
-    problem = replace(problem, edits=dict(zip(reviews["original"], reviews["edit"], strict=True)))
+    problem, budget = _review_problem(seed, skew)
     scores, session = _run(problem, budget, seed, policy, BagOfWords())
-    test_edits = _review_pool().subset(len(reviews) + np.flatnonzero(for_test))
+    test_edits = _review_pool().subset(len(_reviews()) + np.flatnonzero(_reviews()["split"] == "test"))
     return scores | {"f1_on_edits": 100 * session.score(test_edits, ~problem.test_truth)["f1"]}
 
 
 def as_an_arm(seed: int, skew: int, near_misses: bool) -> dict[str, float]:
     """Under the default policy and learner."""
-    reviews = _reviews()
-    problem, budget = _cut(_review_pool(), reviews["positive"], (reviews["split"] == "test").to_numpy(), skew, seed)
-    edits = dict(zip(reviews["original"], reviews["edit"], strict=True))
-    problem = replace(problem, edits=edits, target="a positive review of a film")
+    problem, budget = _review_problem(seed, skew)
+    problem = replace(problem, target="a positive review of a film")
     policy = policies.Auto([*policies.Auto().arms, *[GenerateNegate()] * near_misses])
     curve, session = simulate(problem, budget=budget, seed=seed, checkpoints=CHECKPOINTS, policy=policy)
     spent = sum(past.cost for past in session.history.rounds if past.kind == "negate")

@@ -137,6 +137,12 @@ def simulate(
     return pd.DataFrame(points, columns=["spent", "f1", "precision", "recall", "accuracy"]), session
 
 
+def outcome(curve: pd.DataFrame, session: Session, budget: float) -> dict[str, float]:
+    """A run as a line of a result table."""
+    writing = sum(past.cost for past in session.history.rounds if past.kind == "generate")
+    return {"f1_auc": f1_auc(curve, budget), "f1": 100 * curve["f1"].iloc[-1], "spent_writing": writing}
+
+
 def f1_auc(curve: pd.DataFrame, budget: float) -> float:
     """The area under F1 against spending, from (0, 0) to the budget, in points out of 100.
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import tempfile
 from dataclasses import dataclass
 from functools import cache
@@ -15,10 +14,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from nbmetaal.core.arrays import Bools, generator
-from nbmetaal.experiments.download import fetch
+from nbmetaal.experiments.crowd import knowing
 from nbmetaal.experiments.grids import SEEDS, Experiment, grid
 from nbmetaal.experiments.intents import BANKING_FILES, LABELS_ONLY, described, load_banking, neighbours
-from nbmetaal.experiments.natural import CLINC_FILE
+from nbmetaal.experiments.natural import CLINC_FILE, load_clinc
 from nbmetaal.learners.scores import confusion_scores
 from nbmetaal.pool import Pool, prepare
 from nbmetaal.session import Session
@@ -38,11 +37,7 @@ class Intents:
 
 @cache
 def _intents(corpus: str) -> Intents:
-    if corpus == "CLINC150":
-        parts = json.loads(fetch(CLINC_FILE).read_bytes())
-        tables = [pd.DataFrame(parts[part], columns=["text", "intent"]) for part in ("train", "test")]
-    else:
-        tables = [load_banking(part) for part in ("train", "test")]
+    tables = [load_clinc([part]) if corpus == "CLINC150" else load_banking(part) for part in ("train", "test")]
     texts, truths = [table["text"] for table in tables], [pd.get_dummies(table["intent"]) for table in tables]
     if corpus == "Banking77-pairs":  # each question is followed by another, so a row can be of two classes
         for part, (text, truth) in enumerate(zip(texts, truths, strict=True)):
@@ -69,7 +64,7 @@ def in_one_session(intents: Intents, names: list[str], seed: int, marks: list[in
 
 
 def _label(session: Session, truth: Bools, answers: int) -> None:
-    session.run(lambda task: bool(truth[task.row]), tasks=answers, progress=False)
+    session.run(knowing(truth), tasks=answers, progress=False)
 
 
 def in_separate_sessions(intents: Intents, names: list[str], seed: int, marks: list[int]) -> list[float]:

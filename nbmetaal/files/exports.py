@@ -22,7 +22,7 @@ def require_free(path: Path, kind: str, is_earlier: Callable[[Path], bool], opti
 
 
 def export_table(
-    table: pd.DataFrame, path: Path, protected: Mapping[Path | None, str], overwrite: bool, raw: bool = False
+    table: pd.DataFrame, path: Path, protected: Mapping[Path | None, str], overwrite: bool, raw: bool
 ) -> None:
     protect(path, protected)
     if not overwrite:

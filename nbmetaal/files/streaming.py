@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from nbmetaal.files.writing import replacing, table_bytes
 
 
-def write_parts(parts: Iterable[pd.DataFrame], path: Path, raw: bool = False) -> None:
+def write_parts(parts: Iterable[pd.DataFrame], path: Path, raw: bool) -> None:
     """As `write_table` would write them all. A workbook is held in memory whole."""
     suffix = path.suffix.lower()
     table_bytes(pd.DataFrame(columns=["title"]), suffix)  # a wrong suffix is refused before the work

@@ -24,7 +24,7 @@ from nbmetaal.learners.prior import Prior
 from nbmetaal.learners.reader import Reader
 from nbmetaal.learners.reasons import Reasons
 from nbmetaal.pool import prepare
-from nbmetaal.pool.columns import label_in
+from nbmetaal.pool.cells import label_in
 from nbmetaal.pool.new_rows import rows_for
 from nbmetaal.pool.numeric import joined_prose
 from nbmetaal.pool.pictures import colours_of, unread

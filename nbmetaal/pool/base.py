@@ -65,7 +65,7 @@ class Pool(ABC):
     (3, 'bye', [0, 1, 0])
     """
 
-    may_cache = False  # whether its features may be kept on disk: only once a session of it is
+    may_cache = False  # whether its features may be kept on disk, which is so once it has a session on disk
 
     def __init__(self, inputs: Any, keys: Ints, table: pd.DataFrame | None = None) -> None:
         self.inputs = inputs  # what a model takes, one entry a row
@@ -158,17 +158,12 @@ class Pool(ABC):
 
     @property
     def text_keys(self) -> Ints:
-        """Keys that change whenever what the model reads does, as a paper's own do not."""
+        """Keys that change whenever the text that the model reads does. A paper's `keys` outlast such a change."""
         return self.keys
 
-    def tell_apart(self, names: pd.Index) -> None:
-        """Let rows with the same content and different names be different rows, as two customers of one plan are."""
-        named = (names != "") & (self.keys != BLANK)
-        alike = pd.Series(names.where(named)).groupby(self.keys).transform("nunique").to_numpy()
-        rows = np.flatnonzero(named & (alike > 1))
-        contents = (f"{self.key(row)} {names[row]}".encode(errors="surrogatepass") for row in rows.tolist())
-        self.keys[rows] = hash_rows(contents, len(rows))
-        self._forget_identity()
+    def take_ids(self, ids: Ids) -> None:
+        ids.require_distinct(self.keys)
+        self.ids = ids
 
     def _forget_identity(self) -> None:
         for name in ("_identity", "askable", "copies"):

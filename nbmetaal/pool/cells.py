@@ -12,8 +12,37 @@ import pandas as pd
 
 from nbmetaal.core.classes import NONE, SEPARATOR, Classes, Labelled, Verdicts, listed
 from nbmetaal.core.folding import cell_text, fold, plain_name, quoted
-from nbmetaal.pool.columns import label_in, labels_in
+from nbmetaal.files.numerals import MISSING
 from nbmetaal.pool.other_tools import plain_labels
+
+SPELLINGS = dict.fromkeys(["yes", "y", "true", "1", "1.0"], True)
+SPELLINGS |= dict.fromkeys(["no", "n", "false", "0", "0.0"], False)
+
+
+def label_in(cell: Any) -> bool | None:
+    """None for a blank or a mark such as NA. Raises KeyError for a spelling that is not known."""
+    spelling = fold(cell_text(cell))
+    return None if re.fullmatch(MISSING, spelling) else SPELLINGS[spelling]
+
+
+def labels_in(column: pd.Series, meanings: Mapping[Any, Any] | None = None) -> dict[int, Any]:
+    """A column of yes/no, 1/0 or true/false, or of the words in `meanings`, by position. Blank cells are not known."""
+    words = {fold(cell_text(word)): label for word, label in (meanings or {}).items()}
+    cells = [cell_text(cell).strip() for cell in column.tolist()]
+    labels, unknown = {}, []
+    for cell in dict.fromkeys(cells):
+        try:
+            labels[cell] = words[fold(cell)] if fold(cell) in words else label_in(cell)
+        except KeyError:
+            unknown.append(cell)
+    if unknown:
+        shown = ", ".join(f"{quoted(word)}: ..." for word in [*(meanings or {}), *unknown[:10]])
+        raise ValueError(
+            f"Column {column.name!r} holds {quoted(unknown[0])} at position {cells.index(unknown[0])}. A label is "
+            f"yes/no, 1/0, true/false or blank. Say what other words mean with "
+            f"labels={{{column.name!r}: {{{shown}}}}}, putting True, False or None (not known) for each."
+        )
+    return {row: labels[cell] for row, cell in enumerate(cells) if labels[cell] is not None}
 
 
 def answers_in(classes: Classes, column: pd.Series, words: Mapping[Any, Any] | None = None) -> dict[int, Any]:

@@ -3,30 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from statistics import median
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from nbmetaal.core.folding import cell_text, fold, plain_name, quoted, word_count
+from nbmetaal.core.folding import cell_text, fold, plain_name, word_count
 from nbmetaal.files.layout import TEXT_NAMES
-from nbmetaal.files.numerals import MISSING, is_numeric, sample_of
+from nbmetaal.files.numerals import is_numeric, sample_of
 from nbmetaal.files.writing import added_columns
+from nbmetaal.pool.cells import SPELLINGS
 from nbmetaal.pool.dates import date_format
-from nbmetaal.pool.tables import Columns, find_columns, listed, nested_names, with_nested
+from nbmetaal.pool.tables import find_columns, nested_names, with_nested
 
-__all__ = [
-    "Columns",
-    "columns_beside",
-    "evident_columns",
-    "find_columns",
-    "is_prose",
-    "label_in",
-    "labels_in",
-    "listed",
-]
 Role = Literal["text", "phrase", "number", "category", "date", "identifier", "counter"]
 
 _IDENTIFIER_NAMES = re.compile(
@@ -44,9 +35,6 @@ MOST_EXPLAINED = 100  # columns
 LEAST_NUMBERED = 10  # in fewer rows, a measurement may look like a running number
 _ANSWER_NAMES = re.compile(r"(.* )?labels?( .*)?|class|target|included?|decision|verdict|relevant|answer")
 _TITLES, _ABSTRACTS = re.compile(r"((article|document|primary) )?title|ti"), re.compile(r"abstract( note)?|ab")
-_SPELLINGS = dict.fromkeys(["yes", "y", "true", "1", "1.0"], True) | dict.fromkeys(
-    ["no", "n", "false", "0", "0.0"], False
-)
 
 
 class UnclearColumnsError(ValueError):
@@ -179,7 +167,7 @@ def evident_columns(table: pd.DataFrame, ignore: Sequence[Hashable] = ()) -> dic
     raise error
 
 
-def columns_beside(table: pd.DataFrame, text: Sequence[Hashable], ignore: Sequence[Hashable] = ()) -> list[Hashable]:
+def columns_beside(table: pd.DataFrame, text: Sequence[Hashable], ignore: Sequence[Hashable]) -> list[Hashable]:
     """The numbers, categories and dates that go with an evident text. A paper is judged by its words alone."""
     if any(_ABSTRACTS.fullmatch(_own_name(name)) for name in text):
         return []
@@ -192,7 +180,7 @@ def columns_beside(table: pd.DataFrame, text: Sequence[Hashable], ignore: Sequen
 def _may_tell(column: pd.Series) -> bool:
     """Not if it never varies, or has a yes or a no for some rows only, as answers do."""
     cells = {fold(cell_text(cell)) for cell in column.iloc[:: len(column) // 10_000 + 1].tolist()}
-    return len(cells) > 1 and not ("" in cells and cells <= {"", *_SPELLINGS})
+    return len(cells) > 1 and not ("" in cells and cells <= {"", *SPELLINGS})
 
 
 def _roles(table: pd.DataFrame) -> dict[Hashable, Role]:
@@ -223,29 +211,3 @@ def _median_words(table: pd.DataFrame, name: Hashable) -> float:
 def is_prose(column: pd.Series) -> bool:
     """Whether the cells read as free text, and not as numbers, dates, categories or identifiers."""
     return _role(column.name, column) in ("text", "phrase")
-
-
-def label_in(cell: Any) -> bool | None:
-    """None for a blank or a mark such as NA. Raises KeyError for a spelling that is not known."""
-    spelling = fold(cell_text(cell))
-    return None if re.fullmatch(MISSING, spelling) else _SPELLINGS[spelling]
-
-
-def labels_in(column: pd.Series, meanings: Mapping[Any, Any] | None = None) -> dict[int, Any]:
-    """A column of yes/no, 1/0 or true/false, or of the words in `meanings`, by position. Blank cells are not known."""
-    words = {fold(cell_text(word)): label for word, label in (meanings or {}).items()}
-    cells = [cell_text(cell).strip() for cell in column.tolist()]
-    labels, unknown = {}, []
-    for cell in dict.fromkeys(cells):
-        try:
-            labels[cell] = words[fold(cell)] if fold(cell) in words else label_in(cell)
-        except KeyError:
-            unknown.append(cell)
-    if unknown:
-        shown = ", ".join(f"{quoted(word)}: ..." for word in [*(meanings or {}), *unknown[:10]])
-        raise ValueError(
-            f"Column {column.name!r} holds {quoted(unknown[0])} at position {cells.index(unknown[0])}. A label is "
-            f"yes/no, 1/0, true/false or blank. Say what other words mean with "
-            f"labels={{{column.name!r}: {{{shown}}}}}, putting True, False or None (not known) for each."
-        )
-    return {row: labels[cell] for row, cell in enumerate(cells) if labels[cell] is not None}

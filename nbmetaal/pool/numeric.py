@@ -15,8 +15,9 @@ from scipy import sparse
 from nbmetaal.core.arrays import Floats
 from nbmetaal.core.folding import cell_text, fold, whole
 from nbmetaal.files.numerals import MISSING, decimal_marks, numbers_in
-from nbmetaal.pool.base import Pool, hash_rows
+from nbmetaal.pool.base import BLANK, Pool, hash_rows
 from nbmetaal.pool.columns import is_prose
+from nbmetaal.pool.ids import Ids
 from nbmetaal.pool.resaving import find_numbers
 from nbmetaal.pool.tables import select
 
@@ -37,7 +38,24 @@ def _bytes_of(numbers: Any) -> bytes:
     return np.where(np.isnan(numbers), np.nan, numbers).tobytes()
 
 
-class MatrixPool(Pool):
+class NumbersPool(Pool):
+    """Rows of numbers or categories may be alike and yet different, as two customers of one plan are."""
+
+    def take_ids(self, ids: Ids) -> None:
+        """Rows with the same cells and different ids become different rows, unless they hold prose."""
+        super().take_ids(ids)
+        if self.texts is not None:
+            return
+        names = ids.spellings
+        named = (names != "") & (self.keys != BLANK)
+        alike = pd.Series(names.where(named)).groupby(self.keys).transform("nunique").to_numpy()
+        rows = np.flatnonzero(named & (alike > 1))
+        contents = (f"{self.key(row)} {names[row]}".encode(errors="surrogatepass") for row in rows.tolist())
+        self.keys[rows] = hash_rows(contents, len(rows))
+        self._forget_identity()
+
+
+class MatrixPool(NumbersPool):
     """The rows of a 2-D array or a sparse matrix."""
 
     def __init__(self, matrix: Any) -> None:
@@ -179,7 +197,7 @@ def joined_prose(cells: pd.DataFrame) -> Any:
     return np.array(["\n\n".join(filter(str.strip, map(cell_text, row))) for row in rows], dtype=object)
 
 
-class TablePool(Pool):
+class TablePool(NumbersPool):
     """The rows of a frame of numbers and categories. Some of its columns may be prose."""
 
     def __init__(self, table: pd.DataFrame, columns: Sequence[Hashable]) -> None:

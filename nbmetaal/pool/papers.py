@@ -93,8 +93,7 @@ class PaperPool(TextPool):
     def regrouped(self, groups: Groups, keys: list[int], aliases: Mapping[str, str]) -> PaperPool:
         """This table as one session knows it. If that changes nothing, they share their features."""
         other = copy.copy(self)
-        for name in ("_identity", "askable", "copies"):
-            vars(other).pop(name, None)
+        other._forget_identity()
         other.groups, other.aliases = groups, aliases
         other._arrange(keys)
         if not (np.array_equal(other.keys, self.keys) and np.array_equal(other.first, self.first)):

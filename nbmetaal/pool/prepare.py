@@ -20,7 +20,7 @@ from nbmetaal.pool.ids import Ids
 from nbmetaal.pool.numeric import CellReader, MatrixPool, TablePool, contents_of
 from nbmetaal.pool.papers import PaperPool, is_supplied, paper_text, reads_papers
 from nbmetaal.pool.pictures import PicturePool, picture_columns
-from nbmetaal.pool.tables import Columns, as_table, find_columns, has_columns, listed, names_in, with_nested
+from nbmetaal.pool.tables import Columns, as_list, as_table, find_columns, has_columns, names_in, with_nested
 from nbmetaal.pool.text import TextPool
 from nbmetaal.references.tables import under_common_names
 
@@ -57,7 +57,7 @@ def prepare(
     """
     if isinstance(data, Pool):
         return data
-    sources = sources_of(data, listed(text) + listed(features), encoding, sheet, header, separator)
+    sources = sources_of(data, as_list(text) + as_list(features), encoding, sheet, header, separator)
     return pool_of(table_of(data, sources), sources, text, features, embeddings, ignore, id, pictures)
 
 
@@ -68,13 +68,14 @@ def pool_of(
     features: Any,
     embeddings: Any,
     ignore: Sequence[Hashable],
-    id: Hashable | None = None,
-    pictures: Any = None,
+    id: Hashable | None,
+    pictures: Any,
 ) -> Pool:
+    """`prepare`, for data that has been read from these sources."""
     limits.check_shape(data.shape[0])
     if 0 in data.shape:
         raise ValueError("The data is empty: there is nothing to label.")
-    if pictures is not None and (text is not None or features is not None or len(listed(pictures)) != 1):
+    if pictures is not None and (text is not None or features is not None or len(as_list(pictures)) != 1):
         raise ValueError("pictures= takes one column, and the model reads no other beside it.")
     is_open = text is None and features is None and pictures is None
     if sources and sources[0].is_folder:
@@ -84,10 +85,11 @@ def pool_of(
     elif is_open and isinstance(data, pd.DataFrame):
         text = paper_text(data, is_known=any(source.text for source in sources))
         pictures = None if text else evident_pictures(data, ignore)
-    ignore = [*ignore, *[id] * (id is not None and has_columns(data, [id]))]
+    if id is not None and has_columns(data, [id]):
+        ignore = [*ignore, id]
     pool: Pool
     if pictures is not None:
-        pool = PicturePool(pd.DataFrame(data), listed(pictures)[0], sources[0].path.parent if sources else None)
+        pool = PicturePool(pd.DataFrame(data), as_list(pictures)[0], sources[0].path.parent if sources else None)
     else:
         pool = _from_table(data, text, features, ignore) if isinstance(data, pd.DataFrame) else MatrixPool(data)
     if not pool.askable.any():
@@ -100,10 +102,7 @@ def pool_of(
             raise ValueError(f"{source.path.name} has no column named {lacking[0]!r}, as the other files have.")
     pool.sources = sources
     if id is not None:
-        pool.ids = Ids(pool.table, id)
-        pool.ids.require_distinct(pool.keys)
-        if pool.cells is not None and pool.texts is None and pool.pictures is None:
-            pool.tell_apart(pool.ids.spellings)
+        pool.take_ids(Ids(pool.table, id))
     if embeddings is not None:
         pool.embeddings = np.asarray(embeddings)
         if pool.embeddings.ndim != 2 or len(pool.embeddings) != len(pool):
@@ -160,15 +159,15 @@ def sources_of(
     paths = [source.path for source in sources]
     if len(sources) > 1 and any(source.is_folder for source in sources):
         raise ValueError("Pass one folder, which may have others in it, or a list of files.")
-    if not (sources and not sources[0].is_folder and folder.are_rows(paths, sources[0])):
+    if not sources or sources[0].is_folder or not folder.are_rows(paths, sources[0]):
         return sources
     if missing := [path for path in paths if not path.is_file()]:
         raise FileNotFoundError(f"There is no file at {missing[0]}. Check the name and the folder.")
     return [Source(Path(os.path.commonpath([path.parent for path in paths])), encoding, members=paths)]
 
 
-def load(data: Any, encoding: str | None = None, sheet: str | None = None, names: Collection[Hashable] = ()) -> Any:
-    return table_of(data, sources_of(data, names, encoding, sheet))
+def load(data: Any, encoding: str | None = None, names: Collection[Hashable] = ()) -> Any:
+    return table_of(data, sources_of(data, names, encoding))
 
 
 def table_of(data: Any, sources: list[Source]) -> Any:
@@ -187,8 +186,8 @@ def _from_table(
     if is_evident := text is None and features is None:
         evident = evident_columns(table, ignore)
         text, features = evident.get("text"), evident.get("features")
-    table = with_nested(table, listed(text) + listed(features))
-    prose, others = find_columns(table, listed(text)), find_columns(table, listed(features))
+    table = with_nested(table, as_list(text) + as_list(features))
+    prose, others = find_columns(table, as_list(text)), find_columns(table, as_list(features))
     if not prose + others:
         raise ValueError(f"Name at least one of the columns {list(table.columns)}.")
     if not prose:

@@ -17,7 +17,7 @@ FILE_OPTIONS = "encoding", "sheet", "header", "separator"
 
 
 def open_pool(
-    data: Any, earlier: Mapping[str, Any], answers: Sequence[Hashable], of_pictures: bool = False, **options: Any
+    data: Any, earlier: Mapping[str, Any], answers: Sequence[Hashable], of_pictures: bool, **options: Any
 ) -> Pool:
     """As `prepare`, but what is not named now is read as `earlier`. It never chooses one of the `answers`.
 

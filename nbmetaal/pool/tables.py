@@ -44,7 +44,7 @@ def as_table(data: Any) -> Any:
     return table.to_numpy(float) if all(map(pd.api.types.is_numeric_dtype, table.dtypes)) else table
 
 
-def listed(wanted: Columns | None) -> list[Hashable]:
+def as_list(wanted: Columns | None) -> list[Hashable]:
     if wanted is None:
         return []
     return list(wanted) if pd.api.types.is_list_like(wanted) else [wanted]  # type: ignore[call-overload]
@@ -52,13 +52,13 @@ def listed(wanted: Columns | None) -> list[Hashable]:
 
 def names_in(columns: Mapping[str, Columns]) -> list[Hashable]:
     """The names in `text=` or `features=`."""
-    return [name for names in columns.values() for name in listed(names)]
+    return [name for names in columns.values() for name in as_list(names)]
 
 
 def find_columns(table: pd.DataFrame, wanted: Columns) -> list[Hashable]:
     """The table's own names for these columns, whatever their case and spacing."""
     found, columns = [], list(table.columns)
-    for name in listed(wanted):
+    for name in as_list(wanted):
         matches = _matches(columns, name)
         if not matches:
             raise ValueError(f"The table has no column named {quoted(name)}. Its columns are {columns}.")

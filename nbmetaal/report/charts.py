@@ -16,7 +16,7 @@ from nbmetaal.core.votes import Example
 from nbmetaal.goals.find_all import FindAll
 from nbmetaal.journal import History
 from nbmetaal.learners.reliability import consensus
-from nbmetaal.report.wording import UNASKED, unit
+from nbmetaal.report.wording import OTHER_SOURCES, unit
 
 T = TypeVar("T")
 Scale = Literal["free", "count", "share", "percent", "log"]
@@ -312,7 +312,7 @@ def _source(answer: Example | Payment) -> str:
 
 def _listed(arm: str) -> str:
     """An arm's name in every chart, so that a legend lists it once."""
-    return UNASKED.get(arm, arm)
+    return OTHER_SOURCES.get(arm, arm)
 
 
 def _grouped(things: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:

@@ -86,14 +86,16 @@ def _records(pool: Pool, history: History) -> Iterator[str]:
 
 
 def _screeners(history: History, agreement: Agreement) -> Iterator[str]:
-    votes = [example.votes for example in history.examples.values() if example.row is not None]
-    voters = {vote.by for each in votes for vote in each if vote.rank == "person"}
-    voters = voters or {vote.by for each in votes for vote in each if vote.rank == "ruling"}
+    on_rows = [example for example in history.examples.values() if example.row is not None]
+    votes = [vote for example in on_rows for vote in example.votes]
+    voters = {vote.by for vote in votes if vote.rank == "person"} or {
+        vote.by for vote in votes if vote.rank == "ruling"
+    }
     names = sorted(str(name) for name in voters if name is not None)
     listed = f" ({', '.join(names)})" if names and len(names) == len(voters) else ""
     if voters:
         yield f"The decisions were made by {counted(len(voters), 'screener')}{listed}."
-    if known := sum(all(vote.rank == "known" for vote in each) for each in votes):
+    if known := sum(example.is_only_known for example in on_rows):
         yield f"For {counted(known, 'record')}, an earlier decision was taken over."
     if agreement.overall is not None:
         figures = {"Cohen's kappa": _kappa(history), "Krippendorff's alpha": agreement.alpha}
@@ -104,7 +106,8 @@ def _screeners(history: History, agreement: Agreement) -> Iterator[str]:
         )
         ballots = history.labels.shared.values()
         ruled = sum(bool(each.ruling) and len({str(says) for says in each.words.values()}) > 1 for each in ballots)
-        yield from [f"A ruling settled {counted(ruled, 'disagreement')}."] * bool(ruled)
+        if ruled:
+            yield f"A ruling settled {counted(ruled, 'disagreement')}."
     if history.ledger.calls:
         yield "A language model's answers helped to order the reading, and decided on no record."
 

@@ -52,9 +52,14 @@ class Subject(Protocol):
     def agreement(self) -> Agreement: ...
 
 
-def _by_class(session: Subject, result: Any) -> dict[str, Any]:
-    classes = session.history.classes
-    return dict(result) if classes.named else {classes.names[0]: result}
+def _signals(session: Subject) -> dict[str, Any]:
+    """By class, how the search stands. Only `FindAll` has any."""
+    is_finding = isinstance(session.settings.goal, FindAll)
+    return session.history.classes.by_name(session.stop_signal()) if is_finding else {}
+
+
+def _estimates(session: Subject) -> dict[str, Any]:
+    return session.history.classes.by_name(session.estimate())
 
 
 def _name(session: Subject, name: str) -> list[str]:
@@ -66,8 +71,8 @@ def summary(session: Subject) -> Iterator[Block]:
     pool, classes, unanswered = session.pool, session.history.classes, _unanswered(session)
     files = ", ".join(source.path.name for source in pool.sources)
     yield f"The data is {counted(len(pool), 'row')}{files and f' of {files}'}. {session.stop_signal().reason}"
-    # Who seeks the rows themselves counts each once, as the panel does.
-    finding = _by_class(session, session.stop_signal()) if isinstance(session.settings.goal, FindAll) else {}
+    # Under `FindAll` a row that is repeated counts once, as in the panel.
+    finding = _signals(session)
     rows, copies = [], pool.askable.astype(int) if finding else pool.copies
     for name, description in classes.descriptions.items():
         examples = ClassView(session.history, name, consensus(session.history)).examples
@@ -86,9 +91,9 @@ def summary(session: Subject) -> Iterator[Block]:
 
 def screening(session: Subject) -> Iterator[Block]:
     """What a review must state."""
-    if not isinstance(session.settings.goal, FindAll):
+    history, signals = session.history, _signals(session)
+    if not signals:
         return
-    history, signals = session.history, _by_class(session, session.stop_signal())
     for name, signal in signals.items():
         missed = signal.most - signal.found
         yield ": ".join([*_name(session, name), signal.statement])
@@ -105,11 +110,8 @@ def screening(session: Subject) -> Iterator[Block]:
 
 
 def screening_methods(session: Subject) -> Iterator[Block]:
-    if isinstance(session.settings.goal, FindAll):
-        for name, signal in _by_class(session, session.stop_signal()).items():
-            yield ": ".join(
-                [*_name(session, name), methods(session.pool, session.history, signal, session.agreement())]
-            )
+    for name, signal in _signals(session).items():
+        yield ": ".join([*_name(session, name), methods(session.pool, session.history, signal, session.agreement())])
 
 
 def guidelines(session: Subject) -> Iterator[Block]:
@@ -118,7 +120,7 @@ def guidelines(session: Subject) -> Iterator[Block]:
 
 
 def quality(session: Subject) -> Iterator[Block]:
-    estimates = _by_class(session, session.estimate())
+    estimates = _estimates(session)
     rows = [
         [*_name(session, name), use, part.precision or "not known", part.recall or "not known"]
         for name, estimate in estimates.items()
@@ -189,7 +191,7 @@ def limits(session: Subject) -> Iterator[Block]:
         f"The model {reads}learned from {counted(len(history.trainable()), 'answer')}. It repeats their mistakes, and "
         "tends to miss a kind of positive that is not among them."
     )
-    if any(estimate.prevalence is None for estimate in _by_class(session, session.estimate()).values()):
+    if any(estimate.prevalence is None for estimate in _estimates(session).values()):
         yield "Its quality has not been measured, so do not rely on it without a check."
     yield (
         "Its probabilities and estimates hold for rows from the same source. Where positives are rarer, more of its "

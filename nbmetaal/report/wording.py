@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,7 +20,7 @@ ARMS = {
     "Label-PredPos": "Likely rows",
     "Generate-Negate": "Near misses",
 }
-OTHER_ARMS = {
+OTHER_SOURCES = {
     "Label-Likeliest": "Likeliest rows",
     "Label-Added": "New rows",
     "Second-Look": "Second looks",
@@ -34,20 +33,10 @@ OTHER_ARMS = {
     "Shared": "Shared rows",
     "assistant": "The assistant",
     "vote": "Opinions",
-}
-UNASKED = OTHER_ARMS | {"amend": "Your picks", "add": "Your examples", "known": "Known before", "Audit": "Checks"}
-
-WITHOUT_CALLS = {
-    r"with set_budget\(\.\.\.\)": "in the Session tab",
-    r" with audit\(n\)": "",
-    r"Label on, or use search\(\).*": "Label on, or find some rows under Explore.",
-    r"estimate\(\) already has": "The estimate already has",
-    r", and labels\(\) lists them without a row": ", and are listed under Answers",
-    r"; session\.to_bytes\(\) gives a copy now": "; the Session tab can download a copy now",
-    r" Call ask\(\)[^.]*\.": "",
-    r"(The model reads) (text|features)=": r"\1 ",
-    r"target= has": "That makes",
-    r" Give them a price in prices= to use them\.": "",
+    "amend": "Your picks",
+    "add": "Your examples",
+    "known": "Known before",
+    "Audit": "Checks",
 }
 
 
@@ -58,7 +47,7 @@ def shortened(text: str | None, limit: int = LONGEST) -> str:
 
 
 def source_name(source: str) -> str:
-    return ARMS.get(source) or UNASKED.get(source, source)
+    return ARMS.get(source) or OTHER_SOURCES.get(source, source)
 
 
 def label_name(label: Labelled) -> str:
@@ -85,35 +74,3 @@ def amount(value: float, unit: str) -> str:
 
 def percent(share: float) -> str:
     return f"{share:.0%}" if share == 0 or share >= 0.0995 else f"{100 * share:.2g}%"
-
-
-def typed_number(text: str) -> float:
-    """A number as a person types it, with a point or a comma before its decimals.
-
-    >>> typed_number(" 7,50 "), typed_number("0.125"), typed_number("1000")
-    (7.5, 0.125, 1000.0)
-    """
-    text = text.strip().replace("\N{ARABIC DECIMAL SEPARATOR}", ".")
-    if re.fullmatch(r"(?!0)\d{1,3}[.,]\d{3}", text):
-        whole, rest = re.split("[.,]", text)
-        small = f"{float(f'{whole}.{rest}'):.2f}"
-        raise ValueError(f"“{text}” can be read in two ways, so nothing changed. Type {whole}{rest} or {small}.")
-    if not re.fullmatch(r"\d{1,12}([.,]\d*)?|[.,]\d+", text):
-        raise ValueError(f"“{shortened(text, 30)}” is not a number such as 12 or 7.50, so nothing changed.")
-    return float(text.replace(",", "."))
-
-
-def plainly(message: str) -> str:
-    """A message of the API for one who has only the panel.
-
-    >>> plainly("It covers only 3. Raise it with set_budget(...) first.")
-    'It covers only 3. Raise it in the Session tab first.'
-    """
-    for call, words in WITHOUT_CALLS.items():
-        message = re.sub(call, words, message)
-    return message
-
-
-def explained(error: BaseException) -> str:
-    expected = isinstance(error, ValueError | OSError)
-    return shortened(plainly(str(error)) if expected else f"{type(error).__name__}: {error}", 2000)

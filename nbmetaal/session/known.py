@@ -16,10 +16,9 @@ from nbmetaal.journal import History
 from nbmetaal.journal.events import Fact, Imported, Noted, Rematched, Voted
 from nbmetaal.pool import PaperPool, Pool
 from nbmetaal.pool.cells import answers_in, verdicts_in
-from nbmetaal.pool.columns import find_columns
 from nbmetaal.pool.items import checked_row, item_at, rows_meant
 from nbmetaal.pool.other_tools import notes_in
-from nbmetaal.pool.tables import has_columns
+from nbmetaal.pool.tables import find_columns, has_columns
 
 
 def label_columns(labels: Any) -> list[Hashable]:

@@ -30,9 +30,9 @@ from nbmetaal.learners.several import Models
 from nbmetaal.policies import Policy
 from nbmetaal.policies.experience import experience_of
 from nbmetaal.pool import Pool
-from nbmetaal.pool.columns import Columns
 from nbmetaal.pool.items import rows_meant
 from nbmetaal.pool.search import search
+from nbmetaal.pool.tables import Columns
 from nbmetaal.report.sections import report
 from nbmetaal.session import opening, outputs, results, screening
 from nbmetaal.session.asking import Asker

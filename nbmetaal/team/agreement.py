@@ -14,6 +14,7 @@ import pandas as pd
 
 from nbmetaal.core.classes import Classes, Verdicts
 from nbmetaal.core.consensus import Ballot, is_contested
+from nbmetaal.core.folding import counted
 from nbmetaal.journal import History
 from nbmetaal.learners.mistakes import Mistakes
 from nbmetaal.learners.reliability import by_votes_alone
@@ -40,7 +41,7 @@ class Agreement:
         if self.overall is None:
             return "No row has answers from two people yet."
         beyond_chance = "" if self.alpha is None else f" Krippendorff's alpha is {self.alpha:.2f}."
-        rows = f"{self.rows:,} shared row{'s' * (self.rows != 1)}"
+        rows = counted(self.rows, "shared row")
         return f"On {rows}, two people agree {self.overall:.0%} of the time.{beyond_chance}"
 
     def __repr__(self) -> str:

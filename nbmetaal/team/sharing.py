@@ -37,7 +37,7 @@ def shared_round(state: State) -> Plan | None:
 
 
 def _affordable(state: State, count: int) -> int:
-    """What is kept from a policy for second readings is for these."""
+    """How many of these the budget covers. Second readings may use the money that is kept back for them."""
     if not state.view.history.team.reads_twice:
         return int(min(count, state.affordable("label")))
     free = units_free(state.view.history, state.prices, state.budget)

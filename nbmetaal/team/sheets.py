@@ -23,9 +23,9 @@ from nbmetaal.files.writing import unguarded
 from nbmetaal.journal import Journal
 from nbmetaal.journal.events import Event
 from nbmetaal.pool import Pool
-from nbmetaal.pool.cells import answer_in
-from nbmetaal.pool.columns import find_columns, label_in
+from nbmetaal.pool.cells import answer_in, label_in
 from nbmetaal.pool.prepare import load
+from nbmetaal.pool.tables import find_columns
 
 COLUMNS = ["id", "kind", "question", "text", "answer"]
 REMARKS = ["note", "reason"]  # a sheet has these where the session has reasons for exclusion, and anyone may add them
@@ -110,11 +110,8 @@ class Sheets:
         table = pd.DataFrame(load(sheet, encoding, names=["id", "answer"]))
         named = {fold(str(name)): cells for name, cells in reversed(list(table.items()))}
         ours = "task" if "task" in named and "id" in self.journal.history.settings else "id"
-        if (
-            ours == "id"
-            and self.pool.ids
-            and all(self.pool.ids.find(each) is not None for each in named.get(ours, "?"))
-        ):
+        own = self.pool.ids
+        if own and ours == "id" and "id" in named and all(own.find(each) is not None for each in named["id"]):
             raise ValueError("This sheet lacks its column `task`, which names each question. Put that column back.")
         ids, answers = (table[name] for name in find_columns(table, [ours, "answer"]))
         texts, *remarks = (named.get(name, [""] * len(table)) for name in ("text", *REMARKS))
@@ -182,7 +179,7 @@ def _question(task: Task, classes: Classes) -> str:
 
 
 def _answer(kind: Kind, cell: str, text: str, classes: Classes) -> Answer:
-    """A refusal reads on from "The row ..."."""
+    """The answer in a cell. A refusal's message goes on from "The sheet's row with the id ..."."""
     if fold(cell).rstrip(".") in ("skip", "skipped") or (kind != "label" and re.fullmatch(MISSING, fold(cell))):
         return SKIP
     if kind == "label" and classes.named:

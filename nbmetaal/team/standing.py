@@ -43,12 +43,16 @@ def owed_table(history: History) -> pd.DataFrame:
     owed = [(ledger.rounds[each.origin], each) for each in ledger.open_assignments() if is_needed(history, each)]
     owed.sort(key=lambda pair: (pair[0].event, pair[1].place))
     lines = [(each.seat.name, each.kind, each.row, asked.arm, each.seat.role == "sheet") for asked, each in owed]
-    for key, names in read_once(history).items():
-        if not owed_on(history, key):
-            row = (history.examples.get(key) or history.set_aside[key]).row
-            lines.append((" or ".join(names), "label", row, SECOND_READING, False))
+    for key, readers in _unassigned_readings(history).items():
+        row = (history.examples.get(key) or history.set_aside[key]).row
+        lines.append((readers, "label", row, SECOND_READING, False))
     table = pd.DataFrame(lines, columns=["by", "kind", "row", "source", "on_sheet"])
     return table.astype({"row": "Int64", "on_sheet": bool})
+
+
+def _unassigned_readings(history: History) -> dict[str, str]:
+    """By key, who may give the second readings that nobody has been given yet."""
+    return {key: " or ".join(names) for key, names in read_once(history).items() if not owed_on(history, key)}
 
 
 def awaited(history: History, sheets_only: bool = False) -> dict[str, int]:
@@ -58,7 +62,7 @@ def awaited(history: History, sheets_only: bool = False) -> dict[str, int]:
         each.seat.name for each in owed if is_needed(history, each) and (each.seat.role == "sheet" or not sheets_only)
     ]
     if not sheets_only:
-        names += [" or ".join(who) for key, who in read_once(history).items() if not owed_on(history, key)]
+        names += _unassigned_readings(history).values()
     return dict(Counter(name for name in names if name))
 
 

@@ -16,7 +16,7 @@ GROWTH = 1.15  # a limit moves in steps, so that the chart is calm and its layou
 LEAST_COUNT, LEAST_SHARE = 4, 0.05  # the top of an axis while there is little to show
 
 
-def axes(chart: Chart, until: float | None = None) -> tuple[Json, Json]:
+def axes(chart: Chart, until: float | None) -> tuple[Json, Json]:
     common: Json = {"gridcolor": GRID, "zerolinecolor": GRID, "linecolor": "rgba(128,128,128,0.5)"}
     x = common | {"showgrid": False, "zeroline": False, "showline": True, "nticks": 6}
     if not chart.series:

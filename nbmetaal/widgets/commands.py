@@ -11,10 +11,11 @@ from nbmetaal.core.folding import counted, fold
 from nbmetaal.core.money import OverBudgetError
 from nbmetaal.core.tasks import SKIP, StaleTaskError, Task
 from nbmetaal.primitives import new_words, taboo_words
-from nbmetaal.report.wording import Json, amount, label_name, shortened, typed_number
+from nbmetaal.report.wording import Json, amount, label_name, shortened
 from nbmetaal.session import Session
 from nbmetaal.widgets import classing, views, voices
 from nbmetaal.widgets.items import Items
+from nbmetaal.widgets.messages import typed_number
 
 Named = int | str | list[int]  # a row, another item by its name, or many rows
 REMARKS = {"note": "A note on", "join": "Joined", "split": "Split off"}

@@ -72,10 +72,8 @@ class Dashboard(LiveFigure):
 
 
 def _find_signals(session: Session) -> list[FindSignal]:
-    if not charts.is_finding(session.history):
-        return []
-    signal = session.stop_signal()
-    return list(signal.values()) if session.history.classes.named else [signal]
+    history = session.history
+    return list(history.classes.by_name(session.stop_signal()).values()) if charts.is_finding(history) else []
 
 
 def _board(history: History, numbers: scores.Numbers, signals: Sequence[FindSignal]) -> Board:

@@ -39,13 +39,13 @@ def labelled_rows(session: Session) -> pd.DataFrame:
     cells: list[Any] = [classes.answer(example.says) for example in examples]
     cells = cells if classes.exclusive else [cell_of(cell) for cell in cells]
     is_review = isinstance(pool, PaperPool) and isinstance(session.settings.goal, FindAll)
-    if is_review and voices:  # a conflict is no decision, and below a duplicate is no second one
+    if is_review and voices:  # a conflict is no decision
         cells = [
             None if status == "conflict" else cell for cell, status in zip(cells, voices["label_status"], strict=True)
         ]
     places = {example.row: place for place, example in enumerate(examples)}
     rows = np.flatnonzero(np.isin(pool.first, [row for row in places if row is not None]))
-    rows = rows[pool.askable[rows]] if is_review else rows
+    rows = rows[pool.askable[rows]] if is_review else rows  # a paper counts once
     others = [example for example in examples if example.row is None]
     table = pool.table.iloc[rows].astype(object)
     if (not isinstance(pool.table.index, pd.RangeIndex) and any(table.index.names)) or (pool.ids and pool.ids.is_index):

@@ -23,7 +23,7 @@ class Hints:
         """The policy's whole reason. Where it has priced its arms, a table of them says the same more plainly."""
         with self.session.lock:
             tasks = self.session.tasks(plan=False)
-            asked = views.round_of(self.session, tasks[0]) if tasks else None
+            asked = self.session.history.ledger.rounds[tasks[0].origin] if tasks else None
         if asked is None or not asked.numbers.get("arms"):
             return {"text": shortened(tasks[0].reason if tasks else "")}
         unit = views.unit_of(self.session)

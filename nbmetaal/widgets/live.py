@@ -132,7 +132,7 @@ class LiveFigure(anywidget.AnyWidget):
 
 
 def _colours(board: Board) -> dict[str, str]:
-    """The last part names all of a policy's arms from its first round on, so it is the first to be served."""
+    """The last part chooses first. It names all of a policy's arms from the start, so their colours stay."""
     return drawing.colours_of([chart for part in reversed(board.parts) for chart in part.charts]) | dict(board.colours)
 
 

@@ -16,8 +16,8 @@ import traitlets
 from nbmetaal.core.money import OverBudgetError
 from nbmetaal.core.tasks import StaleTaskError
 from nbmetaal.learners.advice import advice_on_features
-from nbmetaal.pool.columns import Columns, find_columns, listed
-from nbmetaal.report.wording import Json, explained
+from nbmetaal.pool.tables import Columns, as_list, find_columns
+from nbmetaal.report.wording import Json
 from nbmetaal.session import Session
 from nbmetaal.widgets import curve, downloads, quality, views
 from nbmetaal.widgets.assets import script, static
@@ -26,6 +26,7 @@ from nbmetaal.widgets.explore import Explorer
 from nbmetaal.widgets.hints import Hints
 from nbmetaal.widgets.items import Items
 from nbmetaal.widgets.lists import Lists
+from nbmetaal.widgets.messages import explained
 from nbmetaal.widgets.papers import Duplicates
 
 HEAD_START = 0.04  # seconds that the next item has to reach the page before a fit competes with it
@@ -78,7 +79,7 @@ class Panel(anywidget.AnyWidget):
         self._options = {"highlight": highlight, "downloads": downloads.offers(session)}
         self._options |= {"roomy": False} if display else {}
         self._items = Items(
-            session, display, tuple(find_columns(session.pool.table, [*_beside(session), *listed(show)]))
+            session, display, tuple(find_columns(session.pool.table, [*_beside(session), *as_list(show)]))
         )
         self._commands, self._lookups = Commands(session, self._items), _lookups(session, self._items)
         self._worker = ThreadPoolExecutor(4, "nbmetaal")

@@ -9,9 +9,10 @@ from nbmetaal.core.folding import counted
 from nbmetaal.goals.find_all import FindAll
 from nbmetaal.goals.find_signal import percent_down
 from nbmetaal.goals.stopping import TOO_EARLY
-from nbmetaal.report.wording import Json, plainly
+from nbmetaal.report.wording import Json
 from nbmetaal.session import Session
 from nbmetaal.widgets import scores
+from nbmetaal.widgets.messages import plainly
 from nbmetaal.widgets.scores import GOOD, MEASURES, Standing
 
 NAMED = 3  # classes that a sentence lists
@@ -43,7 +44,7 @@ def quality(session: Session) -> Json:
 
 
 def _only(session: Session, result: Any) -> Any:
-    return next(iter(result.values())) if session.history.classes.named else result
+    return next(iter(session.history.classes.by_name(result).values()))
 
 
 def _verdict(session: Session, signal: Any) -> str:
@@ -96,7 +97,7 @@ def _furthest_behind(signals: Any) -> Json:
 
 
 def _in_table(estimate: Estimate | Estimates) -> str:
-    """Another measure than the model's, and so in other words."""
+    """The exported table's quality, in words that keep it apart from the model's."""
     recall, precision = estimate.table.recall, estimate.table.precision
     if not (recall and precision):
         return ""
@@ -123,13 +124,13 @@ def _basis(estimate: Estimate | Estimates, each: list[Standing]) -> str:
 
 
 def reached(session: Session) -> Json | None:
-    """The advice to stop, once it is that or only waits for colleagues or new rows, and the tab with the next step."""
+    """A notice that one can stop, must wait for others or has new rows, with the tab for the next step."""
     if not isinstance(session.settings.goal, FindAll):
         if not session.can_stop():
             return None
         return {"text": _verdict(session, session.stop_signal()), "link": "Details", "tab": "Quality"}
     signal = session.stop_signal()
-    signals = signal.values() if session.history.classes.named else [signal]
+    signals = session.history.classes.by_name(signal).values()
     if signal.stop:
         return {"text": _verdict(session, signal), "link": "Download", "tab": "Session"}
     if all(each.has_read_enough for each in signals):

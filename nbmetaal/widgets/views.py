@@ -15,12 +15,13 @@ from nbmetaal.goals.find_all import FindAll
 from nbmetaal.journal import History
 from nbmetaal.pool import PaperPool
 from nbmetaal.primitives import taboo_words
-from nbmetaal.report.wording import Json, amount, owing, plainly, shortened, unit
+from nbmetaal.report.wording import Json, amount, owing, shortened, unit
 from nbmetaal.session import Session
 from nbmetaal.team.standing import awaited, has_several_voices
 from nbmetaal.widgets import remarks, voices
 from nbmetaal.widgets.choices import DIGITS, choices, class_colours, class_numbers, filters
 from nbmetaal.widgets.items import Items
+from nbmetaal.widgets.messages import plainly
 
 SHOWN_POSITIVES = 5
 LEAST_FOR_HINT = 0.3  # the model's chance for the class that a row was picked for
@@ -116,9 +117,11 @@ def question(session: Session, task: Task | None, items: Items) -> Json:
     """The pending task, or why there is none."""
     if task is None:
         return _waiting(session) or {"state": "finished", "item": {"text": _why_finished(session)}}
-    history, asked = session.history, round_of(session, task)
+    history = session.history
+    asked = history.ledger.rounds[task.origin]
     done, total = _progress(history, asked)
-    view: Json = {"state": task.kind, "task": task.ticket, "row": task.row, "reason": _plain_reason(history, task)}
+    reason = _plain_reason(history, asked, task)
+    view: Json = {"state": task.kind, "task": task.ticket, "row": task.row, "reason": reason}
     if task.kind == "label" and task.row is not None:
         view |= {"item": items.full(task.row), "place": items.place(task.row)}
         view |= remarks.own(session, session.pool.key(task.row))
@@ -150,10 +153,6 @@ def _hint(classes: Classes, asked: Round, task: Task) -> str | None:
     return asked.target if chances and chances[task.place] >= LEAST_FOR_HINT else None
 
 
-def round_of(session: Session, task: Task) -> Round:
-    return session.history.ledger.rounds[task.origin]
-
-
 def open_check(session: Session) -> bool:
     """Whether this person owes answers to a quality check."""
     with session.lock:
@@ -161,12 +160,12 @@ def open_check(session: Session) -> bool:
         return any(each.is_check and history.is_in_force(each) for each in history.ledger.rounds_of(session.seat))
 
 
-def _plain_reason(history: History, task: Task) -> str:
+def _plain_reason(history: History, asked: Round, task: Task) -> str:
     """The reason's first sentence, if that needs no numbers. The rest is a click away."""
-    again = why_again(history, history.ledger.rounds[task.origin].slots[task.place])
+    again = why_again(history, asked.slots[task.place])
     if again and task.reason.startswith(again):
         return shortened(again)
-    if REASONS in history.ledger.rounds[task.origin].numbers:
+    if REASONS in asked.numbers:
         return shortened(task.reason, 300)
     first = re.split(r"(?<=\.) ", task.reason)[0]
     return "Chosen for what it can teach the model." if re.search(r"\d|’s|'s", first) else shortened(first, 200)
