@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import email
-import email.policy
-import html
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 import pandas as pd
 
 from nbmetaal.core.folding import counted, whole
 from nbmetaal.files import limits
 from nbmetaal.files.layout import PART
+from nbmetaal.files.mail import mail_text
 from nbmetaal.files.references import format_of
 from nbmetaal.files.source import Source
 
@@ -97,7 +94,7 @@ def _text_of(path: Path, folder: Source) -> str:
     is_mail = path.suffix.lower() == ".eml"
     try:
         is_too_long = path.stat().st_size > (LONGEST_MAIL if is_mail else 4 * limits.CHARACTERS)
-        text = "" if is_too_long else _mail(path) if is_mail else _plain(path, folder)
+        text = "" if is_too_long else _mail(path, folder) if is_mail else _plain(path, folder)
         if is_too_long or len(text) > limits.CHARACTERS:
             raise ValueError(f"It is longer than the limit of {limits.CHARACTERS:,} characters. Split it.")
     except ValueError as error:
@@ -111,16 +108,10 @@ def _plain(path: Path, folder: Source) -> str:
     return "".join(own.lines())
 
 
-def _mail(path: Path) -> str:
-    """Its subject and its body."""
-    message: Any = email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
-    if (body := message.get_body(("plain", "html"))) is None:
-        return str(message["subject"] or "")
+def _mail(path: Path, folder: Source) -> str:
     try:
-        text = body.get_content() if body.get_content_charset() else body.get_payload(decode=True).decode()
-    except (LookupError, UnicodeDecodeError):  # it names no encoding, or one that does not exist
-        text = body.get_payload(decode=True).decode("cp1252", "replace")
-    if body.get_content_subtype() == "html":
-        shown = re.sub(r"(?is)<(style|script)\b.*?(</\1>|$)|<[^<>]*>", " ", text)
-        text = " ".join(html.unescape(shown).split())
-    return f"{message['subject'] or ''}\n\n{text}"
+        text = mail_text(path.read_bytes())
+    except RecursionError:
+        raise ValueError("Its parts are nested too deeply. Remove it from the folder.") from None
+    folder.garbled += [_name(path, folder)] * ("\ufffd" in text)
+    return text

@@ -57,7 +57,9 @@ class Source:
 
     def check_text(self) -> None:
         """Settle the encoding, find damaged lines, and refuse too many rows before any is parsed."""
-        named, self.encoding = self.encoding, self.encoding or self._detect()
+        if not (named := self.encoding):
+            with self.open() as file:
+                self.encoding = detect_encoding(file)
         lines, marks = self.lines(), Counter[str]()
         try:
             while block := "".join(itertools.islice(lines, 1000)):
@@ -71,18 +73,18 @@ class Source:
         if named and self.damaged:
             raise ValueError(f"Line {self.damaged[0]:,} is not {named} text. Pass the right encoding=.")
 
-    def _detect(self) -> str:
-        """chardet is shown what tells encodings apart. It would miss one Polish row, and trip on one bad byte."""
-        import chardet
 
-        with self.open() as file:
-            is_wide, top = b"\0" in file.peek(4)[:4], file.readlines(10_000)  # in UTF-16, every line tells
-            marked = list(itertools.islice((line for line in itertools.chain(top, file) if not line.isascii()), 2000))
-        if not (marked or is_wide or any(b"\x1b" in line for line in top)):  # ISO-2022 is ASCII with escapes
-            return "utf-8"
-        sample = b"".join(top if is_wide else [*filter(_FOREIGN.search, marked)] or top + marked)
-        text = sample.decode(errors="ignore")
-        if len(text) - len(text.encode("ascii", "ignore")) >= len(sample) - len(text.encode()):  # more sound than bad
-            sample = text.encode()
-        era, size = chardet.EncodingEra.MODERN_WEB, len(sample) + 1
-        return chardet.detect(sample, encoding_era=era, max_bytes=size, prefer_superset=True)["encoding"] or "utf-8"
+def detect_encoding(file: Any) -> str:
+    """chardet is shown only the telling lines. On all, it would miss one Polish row and trip on one bad byte."""
+    import chardet
+
+    is_wide, top = b"\0" in file.peek(4)[:4], file.readlines(10_000)  # in UTF-16, every line tells
+    marked = list(itertools.islice((line for line in itertools.chain(top, file) if not line.isascii()), 2000))
+    if not (marked or is_wide or any(b"\x1b" in line for line in top)):  # ISO-2022 is ASCII with escapes
+        return "utf-8"
+    sample = b"".join(top if is_wide else [*filter(_FOREIGN.search, marked)] or top + marked)
+    text = sample.decode(errors="ignore")
+    if len(text) - len(text.encode("ascii", "ignore")) >= len(sample) - len(text.encode()):  # more sound than bad
+        sample = text.encode()
+    era, size = chardet.EncodingEra.MODERN_WEB, len(sample) + 1
+    return chardet.detect(sample, encoding_era=era, max_bytes=size, prefer_superset=True)["encoding"] or "utf-8"

@@ -81,6 +81,59 @@ def test_documents_are_read_as_they_were_saved_and_the_rest_is_named(tmp_path):
     assert session.pool.columns == {"text": ["text"]}
 
 
+GERMAN = "Die Karte wurde in München gestohlen, die Überweisung für März ist größer als früher."
+RUSSIAN = "Мою карту украли вчера вечером, пожалуйста, заблокируйте её."
+QUOTED_MAIL = (
+    "From: a@example.org\nSubject: Grüße\n aus Köln\nContent-Transfer-Encoding: quoted-printable\n\nM=C3=BCn=\nchen"
+)
+
+
+def mail(kind, body, encoding="utf-8"):
+    return f"Subject: Help\nContent-Type: {kind}\n\n{body}".encode(encoding)
+
+
+def in_parts(kind, *parts):
+    body = "".join(f"--b\nContent-Type: {own}\n\n{text}\n" for own, text in parts)
+    return mail(f"multipart/{kind}; boundary=b", f"{body}--b--\n")
+
+
+MAILS = {
+    "Grüße aus Köln\n\nMünchen": [
+        *(QUOTED_MAIL.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16")),
+        *(QUOTED_MAIL.replace("\n", end).encode() for end in ("\r\n", "\r", " \n")),
+        *(f"{above}\n{QUOTED_MAIL}".encode() for above in ("", "From a@example.org Mon Mar  4 10:00:00 2024")),
+    ],
+    f"Help\n\n{GERMAN}": [
+        mail("text/plain; charset=utf-8", GERMAN, "cp1252"),
+        *(mail(f"text/plain; charset={name}", GERMAN) for name in ("us-ascii", "iso-8859-1", "unheard-of")),
+        mail("text/plain; name*", GERMAN),
+        mail("multipart/mixed; boundary=missing", GERMAN),
+        in_parts("alternative", ("text/plain", GERMAN), ("text/html", "<p>Other words")),
+        in_parts("alternative", ("text/plain", " "), ("text/html", f"<title>Mail</title><!-- a > b --><p>{GERMAN}")),
+        in_parts("mixed", ("text/plain", GERMAN), ("text/plain\nContent-Disposition: attachment", "A log")),
+    ],
+    f"Карта украдена\n\n{RUSSIAN}": [f"Subject: Карта украдена\n\n{RUSSIAN}".encode("cp1251")],
+    "Help\n\nIt’s 5 €": [mail("text/plain; charset=iso-8859-1", "It’s 5 €", "cp1252")],
+    "Help\n\n朱镕基": [mail("text/plain; charset=gb2312", "朱镕基", "gbk")],
+    "Help\n\n盗難": [mail("text/plain; charset=iso-2022-jp", "盗難", "iso-2022-jp")],
+    "Help\n\nMy card: 5 < 6 > 3": [mail("text/html", "<p>My <b>c</b>ard:</p><p>5 < 6 > 3</p>")],
+    "Help\n\nAbove\n\nBelow": [in_parts("mixed", ("text/plain", "Above"), ("image/png", "x"), ("text/plain", "Below"))],
+}
+
+
+@pytest.mark.parametrize("shown", MAILS, ids=range(len(MAILS)))
+def test_a_mail_is_read_as_a_mail_program_shows_it(tmp_path, shown):
+    for number, content in enumerate(MAILS[shown]):
+        (tmp_path / f"{number}.eml").write_bytes(content)
+    assert nm.prepare(tmp_path).table["text"].tolist() == [shown] * len(MAILS[shown])
+
+
+def test_a_mail_that_cannot_be_decoded_is_named(tmp_path):
+    (tmp_path / "odd.eml").write_bytes(b"Subject: =?unheard-of?q?Gr=FC=DFe?=\n\nHello")
+    with pytest.warns(UserWarning, match=r"fit no encoding.*odd\.eml"):
+        nm.Session(tmp_path, None)
+
+
 def test_a_folder_without_rows_or_with_a_huge_document_is_refused(tmp_path):
     (tmp_path / "a.csv").write_text("text\nhello")
     with pytest.raises(ValueError, match="pass a list of their files"):
