@@ -8,7 +8,7 @@ import io
 import os
 from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +30,9 @@ LARGEST_FILE = 500_000_000  # bytes
 SAME = 0.2  # the `difference` up to which a picture was only saved again or resized
 RELATIVE_PATHS = (
     "A relative path starts from the folder of the table's file, or else from the working folder. If the table was "
-    "moved, exported to another folder or read into a DataFrame, work in the folder that its paths start from."
+    "moved or read into a DataFrame, work in the folder that its paths start from."
 )
+START = "nbmetaal_picture_folder"  # in an export to another folder, the column that says where its paths start
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Picture:
     digest: bytes = b""
     source: Path | bytes | None = field(default=None, compare=False)
     colours: bytes = field(default=b"\x80" * (3 * GRID**2), compare=False)
+    start: Path | None = field(default=None, compare=False)  # the folder from which its relative path was found
 
     @classmethod
     def of(cls, source: Path | bytes) -> Picture:
@@ -95,31 +97,48 @@ def difference(one: Image.Image, other: Image.Image) -> float:
     return float(np.linalg.norm(first - second) / side / contrast)
 
 
-def read_pictures(cells: Sequence[Any], beside: Path | None = None) -> Any:
-    """An array of them. A relative path is looked for `beside` the file that names it, then in the working folder."""
+def read_pictures(table: pd.DataFrame, column: pd.Series, beside: Path | None) -> Any:
+    """An array of the pictures that a table's column names.
 
-    def read(cell: Any) -> Picture:
+    A relative path is looked for where an export says, then `beside` the table's file, then in the working folder.
+    """
+
+    def read(cell: Any, noted: Any) -> Picture:
         if isinstance(cell, Picture):
             return cell
         if not (name := cell if isinstance(cell, str | os.PathLike) else cell_text(cell)):
             return Picture()
         path = Path(os.path.expanduser(name))  # noqa: PTH111, since Path's raises for an unknown user
-        return Picture.of(beside / path if beside and os.path.isfile(beside / path) else path.absolute())  # noqa: PTH113
+        folders = [] if path.is_absolute() else map(Path, filter(None, [cell_text(noted), beside, Path.cwd()]))
+        start = next((each for each in folders if os.path.isfile(each / path)), None)  # noqa: PTH113
+        return replace(Picture.of(start / path if start else path.absolute()), start=start)
 
+    cells, starts = column.tolist(), table[START].tolist() if START in table else [None] * len(column)
     with ThreadPoolExecutor() as threads:
         bar = {"desc": "Reading pictures", "total": len(cells), "leave": False, "disable": len(cells) < 500}
-        return np.fromiter(progress_bar(threads.map(read, cells), **bar), object)
+        return np.fromiter(progress_bar(threads.map(read, cells, starts), **bar), object)
 
 
-def pictures_in(data: Any, columns: Sequence[Hashable], beside: Path | None = None) -> Any:
+def with_starts(table: pd.DataFrame, pool: Pool, folder: Path) -> pd.DataFrame:
+    """The pool's table for a file in this folder, from which its pictures are found although their paths stay."""
+    if pool.pictures is None or all(each.start in (None, folder) for each in pool.pictures):
+        return table
+    table = table.drop(columns=START, errors="ignore")
+    place = list(table.columns).index(pool.columns["pictures"][0]) + 1
+    table.insert(place, START, [each.start and str(each.start) for each in pool.pictures])
+    return table
+
+
+def pictures_in(data: Any, columns: Sequence[Hashable], beside: Path | None) -> Any:
     """What a model of pictures was given to predict: their paths, or a table with a column of those."""
     if isinstance(data, str | os.PathLike):
         raise FileNotFoundError(f"There is no folder or file at {os.fspath(data)}. Check the name.")
     if not isinstance(table := as_table(data if hasattr(data, "__len__") else list(data)), pd.DataFrame):
         raise ValueError("The model takes a folder or a list of pictures' paths; got numbers.")
+    paths = table
     if table.shape[1] > 1:
-        table = select(table, columns if has_columns(table, columns) else picture_columns(table)[-1:] or columns)
-    return read_pictures(table.iloc[:, 0].tolist(), beside)
+        paths = select(table, columns if has_columns(table, columns) else picture_columns(table)[-1:] or columns)
+    return read_pictures(table, paths.iloc[:, 0], beside)
 
 
 def colours_of(pictures: Any) -> Floats:
@@ -154,9 +173,9 @@ def picture_columns(table: pd.DataFrame) -> list[Hashable]:
 class PicturePool(Pool):
     """Its `cells` are each picture's colours on a coarse grid, which any learner can read."""
 
-    def __init__(self, table: pd.DataFrame, column: Hashable, beside: Path | None = None) -> None:
+    def __init__(self, table: pd.DataFrame, column: Hashable, beside: Path | None) -> None:
         (name,) = find_columns(table, [column])
-        pictures = read_pictures(table[name].tolist(), beside)
+        pictures = read_pictures(table, table[name], beside)
         if not any(picture.digest for picture in pictures):
             raise ValueError(
                 f"No picture of the column {name!r} can be read. {' '.join(unread(pictures))} {RELATIVE_PATHS} "

@@ -19,7 +19,7 @@ from nbmetaal.pool.columns import columns_beside, evident_columns, is_prose
 from nbmetaal.pool.ids import Ids
 from nbmetaal.pool.numeric import CellReader, MatrixPool, TablePool, contents_of
 from nbmetaal.pool.papers import PaperPool, is_supplied, paper_text, reads_papers
-from nbmetaal.pool.pictures import PicturePool, picture_columns
+from nbmetaal.pool.pictures import START, PicturePool, picture_columns
 from nbmetaal.pool.tables import Columns, as_list, as_table, find_columns, has_columns, names_in, with_nested
 from nbmetaal.pool.text import TextPool
 from nbmetaal.references.tables import under_common_names
@@ -118,7 +118,7 @@ def evident_pictures(table: pd.DataFrame, ignore: Sequence[Hashable] = ()) -> Ha
     if not (found := picture_columns(table)):
         return None
     try:
-        others = evident_columns(table.drop(columns=found), ignore)
+        others = evident_columns(table.drop(columns=[*found, START], errors="ignore"), ignore)
     except ValueError:
         others = {}
     has_text = any(is_prose(table[name]) for name in others.get("text", ()) if name in table)

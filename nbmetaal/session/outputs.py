@@ -13,6 +13,7 @@ from nbmetaal.files.writing import guard_notice, guarded_cells
 from nbmetaal.goals.find_all import FindAll
 from nbmetaal.journal import History
 from nbmetaal.learners.model_file import is_model, model_bytes
+from nbmetaal.pool.pictures import with_starts
 from nbmetaal.report.page import is_report
 from nbmetaal.session.results import as_cells, fitted_models, labelled_table
 from nbmetaal.session.screening import counted_once
@@ -34,6 +35,7 @@ class Output:
     def _for_file(self, history: History) -> pd.DataFrame:
         pool = self.wiring.pool
         table = as_cells(labelled_table(history, pool, self.wiring.qualities().models()), history.classes)
+        table = with_starts(table, pool, self.path.parent)
         if pool.ids and pool.ids.is_index and table.index.name is None:
             table = table.rename_axis("index")
         if self.path.suffix.lower() == ".ris":  # where `decision`, the last column, would pass for a screener's

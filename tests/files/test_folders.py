@@ -12,7 +12,7 @@ import nbmetaal as nm
 from nbmetaal.cli.lab import starter
 from nbmetaal.cli.main import main
 from nbmetaal.pool.pictures import Picture
-from tests.support import TARGET, drive, oracle_for, pictures, tickets
+from tests.support import TARGET, drive, oracle_for, pictures, read_table, tickets
 
 TEXTS, TRUTH = tickets(30)
 
@@ -293,18 +293,41 @@ def test_a_table_whose_pictures_are_mostly_not_found_is_refused_with_the_cause(t
     model = session.model()
     assert (model.predict(data) == truth).all()
     (tmp_path / "elsewhere").mkdir()
-    session.export(export := tmp_path / "elsewhere" / "labelled.csv")
-    for use, given in ((model.predict, table), (model.predict, export), (nm.prepare, export)):
-        with pytest.raises(ValueError, match="exported to another folder"):
+    moved = shutil.copy(data, tmp_path / "elsewhere")
+    for use, given in ((model.predict, table), (model.predict, moved), (nm.prepare, moved)):
+        with pytest.raises(ValueError, match="If the table was moved"):
             use(given)
     with pytest.raises(ValueError, match="these are not pictures"):
         model.predict(documents(tmp_path / "letters"))
     if learner is None:
         session.save_model(saved := tmp_path / "my.model")
-        assert main(["predict", str(saved), str(export), str(tmp_path / "out.csv")])
+        assert main(["predict", str(saved), moved, str(tmp_path / "out.csv")])
         assert "None of these pictures" in capsys.readouterr().err
     for row in range(40):
         (tmp_path / "photos" / f"{row}.png").unlink()
     for use in (model.predict, lambda rows: session.score(rows, truth)):
         with pytest.raises(ValueError, match="Only 20 of these pictures"):
             use(data)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_an_export_to_another_folder_keeps_its_paths_and_still_finds_its_pictures(tmp_path, path, suffix):
+    (project := tmp_path / "project").mkdir()
+    (results := project / "results").mkdir()
+    truth, names = pictures(project / "photos"), [f"photos/{row}.png" for row in range(60)]
+    pictures(results / "photos", seed=1)  # others under the same names
+    pd.DataFrame({"photo": names}).to_csv(data := project / "list.csv", index=False)
+    with nm.Session(data, path, labels=truth) as session:
+        session.export(beside := project / f"labelled{suffix}")
+        session.export(export := results / f"labelled{suffix}")
+        session.save_model(saved := tmp_path / "my.model")
+    assert list(read_table(beside))[:2] == ["photo", "label"]
+    assert (nm.load_model(saved).predict(export) == truth).all()
+    assert (predicted(saved, export)["nbmetaal_prediction"] == truth).all()
+    with nm.Session(export, path) as reopened:
+        assert reopened.table()["photo"].tolist() == names and reopened.labels()["row"].tolist() == list(range(60))
+        reopened.export(again := tmp_path / f"again{suffix}")
+    for given in (again, read_table(export)):
+        assert (nm.prepare(given).keys == session.pool.keys).all()
+    with nm.Session(export, None, labels="label") as anew:
+        assert anew.labels()["label"].tolist() == truth.tolist()
