@@ -2,7 +2,7 @@
 //
 // A class never leaves its place, except while its name is looked for. In the box, only Enter chooses.
 
-import { button, h, onEnter, setText } from "./dom.js";
+import { button, h, onEnter, passingBox, setText } from "./dom.js";
 
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
 // Signs count, or "C#" would be "C". Those that only part words do not.
@@ -39,9 +39,7 @@ export function chooser(panel, give, { atOnce = false, typed = false, on = {} } 
     if (choice.about) node.title = `${choice.name}: ${choice.about}`;
     return node;
   });
-  const hint = "Class or number, then Enter";
-  const attributes = { type: "text", autocomplete: "off", "data-passing": "", placeholder: hint, "aria-label": "Class" };
-  const box = hasBox && h("input.input.query.class-box", attributes);
+  const box = hasBox && passingBox("input.query.class-box", "Class", { placeholder: "Class or number, then Enter" });
   const unknown = h("p.unknown", { hidden: "" });
   const style = `--letters: ${Math.max(...choices.slice(0, -1).map(({ name }) => name.length))}`;
   const grid = named && h("div.classes", { role: "group", "aria-label": "Classes", style }, unknown, ...buttons.slice(0, -1));
@@ -127,7 +125,11 @@ export function chooser(panel, give, { atOnce = false, typed = false, on = {} } 
     signs: { "-": none, ...(!named && { "+": press(choices[0]), "=": press(choices[0]) }) },
     /** Whether this text, typed where the classes are, would have chosen one by its name or number. */
     isChoice: (text) => named && matching(text).length > 0,
-    marked: () => label,
+    /** Where a row can have several classes, store those that are marked. */
+    saveMarked(event) {
+      if (label?.length) give(label, event);
+      else panel.say("Choose a class first, or “None of these”.", "warn");
+    },
     /** Begin on another row, with its label if it has one, and the class that the model takes it for. */
     show(next, likely) {
       mark(next);

@@ -56,6 +56,19 @@ export function onEnter(action) {
   };
 }
 
+/** A handler for Escape in a text box, which then does not leave the tab. */
+export function onEscape(action) {
+  return (event) => {
+    if (event.key !== "Escape") return;
+    event.preventDefault();
+    action(event);
+  };
+}
+
+/** A box that holds a query and no work. keyboard.js says which keys it passes on. */
+export const passingBox = (classes, label, attributes) =>
+  h(`input.${classes}`, { type: "text", autocomplete: "off", "data-passing": "", "aria-label": label, ...attributes });
+
 export function table([head, ...rows]) {
   const line = (cells, tag) => h("tr", {}, ...cells.map((cell) => h(tag, {}, cell)));
   return h("table.numbers", {}, line(head, "th"), ...rows.map((cells) => line(cells, "td")));

@@ -1,6 +1,6 @@
 // The Duplicates tab: the records that are read as one paper, and the near misses.
 
-import { button, debounced, h, setText } from "./dom.js";
+import { button, debounced, h, passingBox, setText } from "./dom.js";
 import { latestOnly } from "./kernel.js";
 
 const PAGE = 25;
@@ -8,13 +8,12 @@ const PAGE = 25;
 export function duplicatesTab(panel) {
   const find = latestOnly(panel, "duplicates");
   let [count, drawnFor, shownAt] = [PAGE, null, 0];
-  const state = ({ ticket, news }) => `${ticket} ${news}`;
   const afresh = () => ((count = PAGE), (scroller.scrollTop = 0), load());
 
   const options = [h("option", { value: "joined" }, "Read as one"), h("option", { value: "near" }, "Near misses")];
   const which = h("select.input", { "aria-label": "Which records", onchange: afresh }, ...options);
   const hint = "Filter by title or author";
-  const query = h("input.input.query", { type: "text", dir: "auto", autocomplete: "off", "data-passing": "", placeholder: hint, "aria-label": hint, oninput: debounced(afresh, 200) });
+  const query = passingBox("input.query", hint, { dir: "auto", placeholder: hint, oninput: debounced(afresh, 200) });
   const [status, list] = [h("p.reason", { role: "status" }), h("ul.list", { "aria-label": "Duplicates" })];
   const more = Object.assign(button("quiet", "Show more", "", () => ((count += PAGE), load())), { hidden: true });
   const scroller = h("div.scroller", { tabindex: -1 }, list, more);
@@ -43,7 +42,7 @@ export function duplicatesTab(panel) {
   function load() {
     const joined = which.value === "joined";
     const finish = (summary) => (setText(status, summary), node.setAttribute("aria-busy", false));
-    drawnFor = state(panel.view());
+    drawnFor = panel.revision();
     node.setAttribute("aria-busy", true);
     const show = (found) => {
       panel.keepingFocus(() => list.replaceChildren(...found.groups.map((group) => groupLine(group, joined))));
@@ -58,7 +57,7 @@ export function duplicatesTab(panel) {
   return {
     node,
     open: load,
-    draw: (view) => !node.hidden && !view.stale && state(view) !== drawnFor && load(),
+    draw: (view) => !node.hidden && !view.stale && panel.revision() !== drawnFor && load(),
     focus: () => query.focus({ preventScroll: true }),
     box: () => query,
     keys: () => ({ ArrowDown: scroll(0.2), ArrowUp: scroll(-0.2), PageDown: scroll(0.8), PageUp: scroll(-0.8) }),

@@ -1,6 +1,6 @@
 // The Explore tab: the table's groups, and from a group, a search or a like row, a page of rows to label together.
 
-import { button, counted, debounced, focusedNear, h, onEnter, setText } from "./dom.js";
+import { button, counted, debounced, focusedNear, h, onEnter, passingBox, setText } from "./dom.js";
 import { itemNodes } from "./item.js";
 import { latestOnly } from "./kernel.js";
 import { pageOfRows } from "./page.js";
@@ -10,14 +10,9 @@ const GROUP_COUNTS = [10, 20, 40, 60, 100, 200];
 export function exploreTab(panel) {
   let source = null; // of the open page; null while the groups show
   let trail = []; // the pages that Back returns to
-  const hint = "Search the data";
-  const query = h("input.input.query", {
-    type: "text",
+  const query = passingBox("input.query", "Search the data", {
     dir: "auto",
-    autocomplete: "off",
-    "data-passing": "",
     placeholder: 'Search: words, "a phrase", begin*',
-    "aria-label": hint,
     oninput: debounced(search, 200),
     onkeydown: (event) => event.key === "ArrowDown" && (event.preventDefault(), enter()),
   });
@@ -91,7 +86,6 @@ function groupList(panel, open) {
   const list = h("div.scroller.cards", { tabindex: -1 });
   const node = h("div.fill", {}, h("div.summary", {}, status, counts), list);
   let [count, drawnFor, scrolled] = [null, null, 0];
-  const state = () => `${panel.view().ticket} ${panel.view().news}`;
 
   function card({ size, words, examples, answered, mostly }, place) {
     const done = answered ? `${Math.max(1, Math.floor((100 * answered) / size))}% answered, mostly ${mostly}` : "none answered";
@@ -106,7 +100,7 @@ function groupList(panel, open) {
   }
 
   function load() {
-    drawnFor = state();
+    drawnFor = panel.revision();
     node.setAttribute("aria-busy", true);
     if (!list.children.length) setText(status, "Sorting the rows into groups…");
     const finish = (text) => (setText(status, text), node.setAttribute("aria-busy", false));
@@ -126,5 +120,5 @@ function groupList(panel, open) {
   function step(by) {
     list.children[[...list.children].indexOf(focusedNear(node)) + by]?.focus();
   }
-  return { node, load, step, draw: () => drawnFor !== state() && load() };
+  return { node, load, step, draw: () => drawnFor !== panel.revision() && load() };
 }

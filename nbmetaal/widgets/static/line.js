@@ -3,7 +3,7 @@
 // Nothing moves under the pointer. The buttons stay at the line's top, and a line that was opened stays open.
 
 import { chooser } from "./chooser.js";
-import { button, h, onEnter, setText } from "./dom.js";
+import { button, h, onEnter, onEscape, setText } from "./dom.js";
 import { itemNodes, markMatches } from "./item.js";
 import { remarksOnLine } from "./remarks.js";
 
@@ -48,14 +48,14 @@ export function listLine(panel, line, kept, command, onSaved) {
     const box = h("textarea.editor", { rows: 2, dir: "auto", "aria-label": "The example" }, kept.wording);
     box.addEventListener("input", () => (kept.wording = box.value));
     box.addEventListener("keydown", onEnter((event) => label(given(), event)));
-    box.addEventListener("keydown", (event) => {
-      if (event.key !== "Escape") return;
-      event.preventDefault();
-      node.focus();
-      delete kept.wording;
-      draw();
-    });
+    box.addEventListener("keydown", onEscape(dropWording));
     return box;
+  }
+
+  function dropWording() {
+    node.focus();
+    delete kept.wording;
+    draw();
   }
 
   function open() {

@@ -2,7 +2,7 @@
 //
 // Typing goes to the filter, unless a line is chosen that has a box for its class.
 
-import { button, debounced, focusedNear, h, onEnter, setText } from "./dom.js";
+import { button, debounced, focusedNear, h, onEnter, passingBox, setText } from "./dom.js";
 import { latestOnly } from "./kernel.js";
 import { listLine } from "./line.js";
 import { reveal } from "./sight.js";
@@ -29,13 +29,9 @@ function listTab(panel, { lookup, hint, title, filters, command = "amend" }) {
   let listed = ""; // what the kernel last found
   let place = -1; // of the line that was last chosen
 
-  const query = h("input.input.query", {
-    type: "text",
+  const query = passingBox("input.query", hint, {
     dir: "auto",
-    autocomplete: "off",
-    "data-passing": "",
     placeholder: hint,
-    "aria-label": hint,
     oninput: debounced(() => query.value !== asked && loadAfresh(), 200),
     onkeydown: (event) => event.key === "ArrowDown" && (event.preventDefault(), place < 0 || query.value !== asked ? enterList() : step(1)),
   });

@@ -3,7 +3,7 @@
 // Nothing is stored unseen: "Tick all" takes only rows that have been on the screen, and another page drops the ticks.
 
 import { chooser } from "./chooser.js";
-import { button, focusedNear, h, onEnter, setText } from "./dom.js";
+import { button, focusedNear, h, onEnter, passingBox, setText } from "./dom.js";
 import { itemNodes, markMatches } from "./item.js";
 import { latestOnly } from "./kernel.js";
 import { isInSight, reveal } from "./sight.js";
@@ -21,7 +21,6 @@ export function pageOfRows(panel, { visit, focusQuery }) {
   let afterLoading = null;
   let lastTicked = null;
   let tookAll = false;
-  const state = () => `${panel.view().ticket} ${panel.view().news}`;
   const isLoading = () => node.getAttribute("aria-busy") === "true";
 
   const status = h("p.reason", { role: "status", dir: "auto" });
@@ -58,7 +57,7 @@ export function pageOfRows(panel, { visit, focusQuery }) {
   function load() {
     const asked = source;
     node.setAttribute("aria-busy", true);
-    if (!next) drawnFor = state();
+    if (!next) drawnFor = panel.revision();
     const finish = (text) => asked === source && (setText(status, text), node.setAttribute("aria-busy", false));
     const add = (found) => {
       if (asked !== source) return;
@@ -83,8 +82,8 @@ export function pageOfRows(panel, { visit, focusQuery }) {
 
   /** Rows keep their places, whatever has become of their labels. */
   function draw() {
-    if (drawnFor === state() || !source) return look();
-    drawnFor = state();
+    if (drawnFor === panel.revision() || !source) return look();
+    drawnFor = panel.revision();
     const asked = [...rows];
     reread({ rows: asked.map((row) => row.line.name) }, (lines) => {
       asked.forEach((row, place) => (Object.assign(row.line, lines[place]), row.draw()));
@@ -300,23 +299,18 @@ function barControls(panel, { give, addClass, all, bar }) {
     if (box.value.trim()) addClass(box.value.trim(), event);
     else box.focus(), panel.say("Type the new class's name first.", "warn");
   });
-  const save = button("primary", "Save", "", saveMarked);
+  const save = button("primary", "Save", "", (event) => choice.saveMarked(event));
   const marked = h("span.marked");
   const on = {
-    empty: (event) => multilabel && saveMarked(event),
+    empty: (event) => multilabel && choice.saveMarked(event),
     marked: (names) => setText(marked, multilabel ? names.join(", ") : ""),
     // A slip of the fingers must not become a class, so it takes a second Enter.
     unknown: (name) => (add.focus(), panel.say(`Press Enter again to add “${name}” as a class.`), true),
   };
   const choice = chooser(panel, give, { typed: true, on });
-  const naming = { type: "text", autocomplete: "off", "data-passing": "", placeholder: "Name a new class", "aria-label": "Class" };
-  const box = choice.box || h("input.input.query.class-box", { ...naming, onkeydown: onEnter(() => box.value.trim() && on.unknown(box.value.trim())) });
+  const onkeydown = onEnter(() => box.value.trim() && on.unknown(box.value.trim()));
+  const box = choice.box || passingBox("input.query.class-box", "Class", { placeholder: "Name a new class", onkeydown });
   const clear = button("quiet", "Clear", "", (event) => give(null, event));
-
-  function saveMarked(event) {
-    if (choice.marked()?.length) give(choice.marked(), event);
-    else panel.say("Choose a class first, or “None of these”.", "warn");
-  }
 
   const tools = h("div.tools", {}, all, count, ...(named ? [box, ...choice.buttons] : [...choice.buttons, box]), clear, multilabel && save, add);
   bar.replaceChildren(...[choice.grid, marked, tools].filter(Boolean));

@@ -52,6 +52,7 @@ function render({ model, el }) {
   const stray = strayBox(focusTab);
   const panel = { about: model.get("about"), root, kernel: connect(model), view, hasFocus, keepingFocus, isMeant };
   Object.assign(panel, { command, store, say, open, showKeys, isStray: () => !stray.node.hidden });
+  panel.revision = () => `${view().ticket} ${view().news}`; // it changes with any step, of this person or of another kernel
   panel.startClock = () => (workingSince = performance.now());
   const names = Object.keys(TABS);
   const tabs = Object.fromEntries(names.map((name) => [name, build(name)]));

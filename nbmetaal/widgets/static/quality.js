@@ -30,7 +30,6 @@ export function qualityTab(panel) {
   const running = h("div.tools", {}, progress, goOn, button("plain", "End check", "", () => panel.command("end_check")));
   const node = h("div", { tabindex: -1 }, verdict, findings, form.node, running);
   let drawnFor;
-  const state = () => `${panel.view().ticket} ${panel.view().news}`;
 
   function showCut(isShown) {
     findings.toggleAttribute("data-cutting", isShown);
@@ -60,7 +59,7 @@ export function qualityTab(panel) {
   }
 
   function load() {
-    drawnFor = state();
+    drawnFor = panel.revision();
     node.setAttribute("aria-busy", true);
     // Nothing may move from under the pointer while the cut is being set.
     if (!cut.node.contains(focusedNear(node))) {
@@ -76,7 +75,7 @@ export function qualityTab(panel) {
   function draw({ check, stale }) {
     [form.node.hidden, running.hidden] = [Boolean(check), !check];
     if (check) setText(progress, `A check is under way: ${check.done} of ${check.total} answered.`);
-    if (!node.hidden && !stale && drawnFor !== state()) load();
+    if (!node.hidden && !stale && drawnFor !== panel.revision()) load();
   }
 
   return { node, draw, open: load };

@@ -45,7 +45,7 @@ export function questionTab(panel) {
 
   const marked = h("p.marked", { role: "status" });
   const on = {
-    empty: (event) => about.multilabel && saveMarked(event),
+    empty: (event) => about.multilabel && choice.saveMarked(event),
     unknown: (text, event) => text.toLowerCase() === "skip" && (choice.clear(), answer(null, event), true),
     marked: (names) => setText(marked, names.length ? `Enter saves: ${names.join(", ")}` : ""),
   };
@@ -55,7 +55,7 @@ export function questionTab(panel) {
   const endCheck = button("link", "End check", "", () => panel.command("end_check"));
   const explore = button("link", "Explore", "", () => panel.open("Explore"));
   const noTarget = h("div.no-target", {}, h("p", {}, "Not sure yet what to look for? See what the table holds, and name classes there."), explore);
-  const save = button("primary", "Save", "Enter", (event) => (isWriting() ? desk.submit(event) : saveMarked(event)));
+  const save = button("primary", "Save", "Enter", (event) => (isWriting() ? desk.submit(event) : choice.saveMarked(event)));
   const skip = button("plain", "Skip", "?", (event) => answer(null, event));
   const retry = button("primary", "Try again", "", () => panel.command("refresh"));
   const takeBack = h("span.tools");
@@ -74,11 +74,6 @@ export function questionTab(panel) {
     about.multilabel && marked,
     h("div.actions", {}, choice.box, ...choice.buttons, save, retry, takeBack, skip),
   );
-
-  function saveMarked(event) {
-    if (choice.marked()?.length) answer(choice.marked(), event);
-    else panel.say("Choose a class first, or “None of these”.", "warn");
-  }
 
   function drawHeading({ state, of }) {
     const asks = about.multilabel && state === "label" ? "Choose all that fit" : about.named && CLASS_HEADINGS[state];
@@ -164,7 +159,7 @@ export function questionTab(panel) {
     keys: () => ({
       ...(isLabelling() && { ...remarks.keys(), ...choice.keys }),
       "?": (event) => answer(null, event),
-      Enter: (event) => (about.multilabel && isLabelling() ? saveMarked(event) : focus()),
+      Enter: (event) => (about.multilabel && isLabelling() ? choice.saveMarked(event) : focus()),
       ArrowDown: () => scroll(LINE),
       ArrowUp: () => scroll(-LINE),
       PageDown: () => scroll(page()),

@@ -1,6 +1,6 @@
 // Notes, reasons for exclusion, and the form for the reasons and the person's own words.
 
-import { button, h, onEnter, section, setText } from "./dom.js";
+import { button, h, onEnter, onEscape, section, setText } from "./dom.js";
 
 const LONGEST = 10_000; // characters of a note, as in the kernel
 
@@ -8,7 +8,7 @@ const LONGEST = 10_000; // characters of a note, as in the kernel
 function noteBox(leave) {
   const about = { rows: 1, dir: "auto", maxlength: LONGEST, "aria-label": "Note", placeholder: "Your note. Enter saves it." };
   const box = h("textarea.editor.note", { ...about, onkeydown: onEnter(leave) });
-  box.addEventListener("keydown", (event) => event.key === "Escape" && (event.preventDefault(), leave()));
+  box.addEventListener("keydown", onEscape(leave));
   return box;
 }
 

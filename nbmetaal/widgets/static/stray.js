@@ -1,19 +1,19 @@
 // Where typing goes that has no box of its own. While the focus is here, no key answers anything.
 
-import { h, onEnter, setText } from "./dom.js";
+import { h, onEnter, onEscape, passingBox, setText } from "./dom.js";
 
 const BACK = "Further typing answers nothing. Esc goes back to the keys.";
 // What people may expect of a letter.
 const MEANT = { u: "Undo is Ctrl+Z.", r: "Redo is Ctrl+Y.", s: "Skip is “?”." };
 
 export function strayBox(goBack) {
-  const input = h("input.input", { type: "text", autocomplete: "off", "data-passing": "", "aria-label": "Stray typing" });
+  const input = passingBox("input", "Stray typing");
   const words = h("span", { role: "status" });
   const node = h("div.stray", { hidden: "" }, input, words);
   const explain = () => setText(words, Object.hasOwn(MEANT, input.value) ? `${MEANT[input.value]} Esc goes back to the keys.` : BACK);
   input.addEventListener("input", explain);
   input.addEventListener("keydown", onEnter(goBack));
-  input.addEventListener("keydown", (event) => event.key === "Escape" && (event.preventDefault(), goBack()));
+  input.addEventListener("keydown", onEscape(goBack));
   input.addEventListener("blur", () => (node.hidden = !input.matches(":focus") && document.hasFocus()));
 
   function box() {
@@ -21,5 +21,5 @@ export function strayBox(goBack) {
     explain();
     return input;
   }
-  return { node, input, box };
+  return { node, box };
 }
