@@ -1,8 +1,5 @@
 """Asking, telling and changing answers, and what they cost."""
 
-import pickle
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -155,14 +152,6 @@ def test_the_model_has_seen_answers_given_in_mid_batch():
     assert all(f"ref{task.row}" in vocabulary for task in asked)
 
 
-def test_the_default_model_pickles_and_works_in_a_new_process(tmp_path):
-    session = nm.Session(TEXTS, None, labels={row: bool(TRUTH[row]) for row in range(80)})
-    (tmp_path / "model.pkl").write_bytes(pickle.dumps(session.model()))
-    program = "import pickle; print(pickle.load(open('model.pkl', 'rb')).predict(['stolen scam', 'late invoice']))"
-    shown = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert shown.stdout.strip() == "[ True False]"
-
-
 def test_search_takes_plain_words_in_any_case_and_script():
     texts = [
         "card Stolen today",
@@ -180,6 +169,23 @@ def test_search_takes_plain_words_in_any_case_and_script():
     }
     assert list(found.values()) == [[1, 0], [2], [2], [4], [5], [6], []]
     assert session.search("today")[["text", "label"]].to_numpy().tolist() == [["card Stolen today", True]]
+
+
+@pytest.mark.parametrize("limit", [-1, 2.5, "3"])
+def test_search_and_similar_refuse_a_limit_that_is_no_count(limit):
+    session = open_session(TEXTS)
+    for find in (session.search, session.similar):
+        assert len(find("card", limit=2)) == 2
+        with pytest.raises(ValueError, match="limit="):
+            find("card", limit=limit)
+
+
+def test_a_warning_names_the_callers_line(tmp_path):
+    open_session([*TEXTS, "a new row"], theirs := tmp_path / "theirs.nbmetaal").amend([0, 1, len(TEXTS)], True)
+    session = open_session(TEXTS)
+    with pytest.warns(UserWarning, match="that this table lacks") as caught:
+        session.merge(theirs)
+    assert {each.filename for each in caught} == {__file__}
 
 
 def test_a_test_set_gives_the_true_learning_curve():

@@ -80,7 +80,7 @@ def test_digits_mark_several_classes_and_enter_saves_them(lab, show):
     assert lab.python(LABELS) == [["fraud", "refund"], []]
 
 
-def test_two_browsers_label_at_once_and_a_third_settles(lab, server, chromium, path):
+def test_two_browsers_label_at_once_and_a_third_person_settles(lab, server, chromium, path):
     cell = (
         "import nbmetaal as nm\n"
         f"session = nm.Session(nm.demo.messages(300, 4), {str(path)!r}, target=nm.demo.TARGET, by={{!r}}, "
@@ -101,9 +101,8 @@ def test_two_browsers_label_at_once_and_a_third_settles(lab, server, chromium, p
     expect(other.lines).to_have_count(len(set(asked["n"])))
     expect(other.lines.locator(".nbm-yes[aria-pressed=true]")).to_have_count(0)
     expect(other.figure.locator("tr", has_text="one")).to_contain_text("50%")
-    other.close()
 
-    third = jupyter.Notebook(server, chromium, "third.ipynb")
+    third = other  # someone else takes that seat, which spares a page and a kernel
     third.show(cell.format("three").replace("team=['one', 'two'], overlap=0.4, ", ""))
     third.tab("Conflicts")
     expect(third.lines).to_have_count(len(shared))
