@@ -57,7 +57,7 @@ def predict(
         require_explainable(read_history(model_path).settings.get("columns", {}))
     estimator = _model_of(model_path, own_table, encoder) if own_table else load_model(model_path, encoder=encoder)
     vectors = np.load(Path(embeddings).expanduser(), mmap_mode="r") if embeddings else None
-    scoring = Scoring.of(estimator, text=text or (), embeddings=vectors, thresholds=threshold, explains=explain)
+    scoring = Scoring.of(estimator, text=text or (), embeddings=vectors, threshold=threshold, explains=explain)
     guarded = 0
     if top:
         scoring.flag_top(source, top)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nbmetaal.core.arrays import Bools, Floats
+from nbmetaal.core.arrays import Bools
 from nbmetaal.core.classes import POSITIVE, Classes
 from nbmetaal.core.folding import cell_text, counted
 from nbmetaal.files.layout import TITLE_ROWS, holds
@@ -19,7 +19,7 @@ from nbmetaal.files.reading import read_parts
 from nbmetaal.files.references import SUFFIXES
 from nbmetaal.files.source import Source
 from nbmetaal.files.writing import with_added
-from nbmetaal.goals.cutting import threshold_for_top
+from nbmetaal.goals.top import flag_top
 from nbmetaal.learners.estimator import require_explainable
 from nbmetaal.learners.joint import answers_of, scored_columns, winners
 from nbmetaal.learners.reasons import spoken
@@ -42,7 +42,8 @@ class Scoring:
     model: SeveralClassifier
     text: Sequence[Hashable] = ()
     embeddings: Any = None  # a vector for each row of the file
-    thresholds: Floats | float | None = None  # for each class, in the place of the model's own
+    threshold: float | None = None  # in the place of the model's own
+    top: Bools | None = None  # the flags of the rows still to come, if a number of rows was asked for
     explains: bool = False
     flagged: int = 0
     blank: int = 0
@@ -65,15 +66,18 @@ class Scoring:
         """Set the thresholds so that `count` rows are flagged, which takes a pass of its own through the file."""
         parts = self._read(replace(source))
         chances = np.concatenate([self.model.judge(X, **given)[0] * ~blank[:, None] for _, X, given, blank in parts])
-        self.thresholds = np.array([threshold_for_top(column, count) for column in chances.T])
+        counts = dict.fromkeys(range(chances.shape[1]), count)
+        self.top, _ = flag_top(chances, np.zeros_like(chances, dtype=bool), counts, self.model.classes.exclusive)
 
     def parts(self, source: Source) -> Iterator[pd.DataFrame]:
         classes, counts = self.model.classes, np.zeros(len(self.model.estimators), dtype=int)
         for place, (part, X, given, blank) in enumerate(self._read(source)):
             chances, flags = self.model.judge(X, **given)
             counts += flags[~blank].sum(axis=0)
-            if self.thresholds is not None:
-                flags = winners(chances > self.thresholds, chances, classes.exclusive)
+            if self.top is not None:
+                flags, self.top = winners(self.top[: len(part)], chances, classes.exclusive), self.top[len(part) :]
+            elif self.threshold is not None:
+                flags = winners(chances > self.threshold, chances, classes.exclusive)
             self.flagged += int((flags.any(axis=1) & ~blank).sum())
             self.blank += int(blank.sum())
             self.doubts += [] if place else self._reader.odd_columns(X)

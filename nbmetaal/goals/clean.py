@@ -14,8 +14,7 @@ from nbmetaal.core.goal import Goal
 from nbmetaal.core.rounds import REASONS
 from nbmetaal.core.tasks import Plan, Request
 from nbmetaal.goals.several import Qualities, SharedSignal
-from nbmetaal.goals.suspects import Suspects, is_unread, known_among
-from nbmetaal.goals.unseen import odds_of
+from nbmetaal.goals.suspects import Suspects, is_unread, known_among, suspects_of
 from nbmetaal.state import State
 
 REREAD = "Re-Read"
@@ -56,20 +55,16 @@ class CleanLabels(Goal, stored_as="goals.CleanLabels"):
         ]
         if not any(is_open):
             return None
-        odds = [odds_of(each.trainer, each.training) for each in states.values()]
-        suspects = Suspects(history.classes, known, odds, state.trainer)
+        suspects = suspects_of(history.classes, known, [(each.trainer, each.training) for each in states.values()])
         size = max(LEAST_ROUND, ROUND_SHARE * len(known)) * (1 + len(states) // CLASSES_A_ROUND)
         order = np.argsort(-np.where(is_open, _worth_of(suspects), -1), kind="stable")
         places = order[: int(min(size, sum(is_open), state.affordable("label")))].tolist()
         requests = tuple(Request("label", known[place].row) for place in places)
         reasons = {REASONS: [suspects.reason(place) for place in places]}
-        return Plan(REREAD, requests, "The model doubts this label most.", reasons, lag=len(places) // 10, again=True)
+        return Plan(REREAD, requests, "The model doubts this label most.", reasons, again=True)
 
     def stop_signals(self, qualities: Qualities) -> SharedSignal:
-        each = [qualities.of(name).snapshot for name in qualities.classes.names]
-        odds = [odds_of(one.trainer, one.training) for one in each]
-        suspects = Suspects(qualities.classes, known_among(qualities.examples), odds, each[0].trainer)
-        return SharedSignal(qualities.classes.names, CleanSignal.of(suspects))
+        return SharedSignal(qualities.classes.names, CleanSignal.of(qualities.suspects))
 
 
 def _worth_of(suspects: Suspects) -> Floats:

@@ -14,10 +14,11 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from nbmetaal.core.arrays import Floats, Ints, log_odds
+from nbmetaal.core.arrays import Bools, Floats, Ints, log_odds
 from nbmetaal.core.cuts import CutRule
 from nbmetaal.core.estimate import Estimate, Interval
 from nbmetaal.goals.evidence import Evidence
+from nbmetaal.goals.top import threshold_for_top
 from nbmetaal.learners.cut import choose_cut
 
 # Priors: how far the log-odds at even chances, and the log of their slope, are off.
@@ -46,29 +47,18 @@ def level_of(odds: Floats, labels: Floats) -> tuple[float, float]:
     return float(level), float(np.exp(log_slope))
 
 
-def threshold_for_top(scores: Floats, count: int) -> float:
-    """Rows that tie at the last place are all left out, unless they are the very first."""
-    if count >= len(scores):
-        return 0.0
-    (first_out, last_in), best = np.sort(np.partition(scores, -count - 1)[-count - 1 :])[:2], scores.max()
-    if first_out == best:
-        return float(scores[scores < best].max(initial=0))
-    between = scores.dtype.type(first_out / 2 + last_in / 2)
-    return float(between if between < last_in else first_out)
-
-
 @dataclass(frozen=True)
 class Cuts:
     """The thresholds that a model could have. `evidence` is there once checks give an estimate."""
 
-    scores: Floats  # of the table's rows, blank ones as zero
+    scores: Floats  # of the table's rows, with zero for blank ones and those that another class wins
     odds: Floats  # as on new data
+    lost: Bools  # the rows that another class would win there
     copies: Ints
     evidence: Evidence | None  # with flags at even odds
 
     def threshold(self, rule: CutRule) -> float:
-        if not rule.is_promise:
-            return rule.amount if rule.kind == "value" else threshold_for_top(self.scores, int(rule.amount))
+        """For a least precision or recall."""
         points, is_recall = self.points, rule.kind == "recall"
         least = rule.amount
 
@@ -100,7 +90,7 @@ class Cuts:
         """Where the checks cannot say, a figure is the model's own guess and has no interval."""
         chances, lines = self.copies * expit(self.odds), []
         for threshold in sorted(set(thresholds), reverse=True):
-            flags = self.odds > log_odds(threshold)
+            flags = (self.odds > log_odds(threshold)) & ~self.lost
             precision = chances[flags].sum() / self.copies[flags].sum() if self.copies[flags].any() else threshold
             guesses = precision, chances[flags].sum() / chances.sum()
             judged = self.evidence.on_new_data(float(log_odds(threshold))) if self.evidence else (None, None)

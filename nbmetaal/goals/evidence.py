@@ -36,6 +36,25 @@ class Flags(NamedTuple):
     strict: Floats
     lenient: Floats
     threshold: float  # in log-odds
+    lost: Bools | np.bool_ = np.False_  # the rows that another class would win on new data
+
+    def above(self, shift: float) -> tuple[Bools, Bools]:
+        """The strict and the lenient flags at a threshold that is higher by so many log-odds."""
+        return (self.strict > shift) & ~self.lost, (self.lenient > shift) & ~self.lost
+
+
+class Use(NamedTuple):
+    """The rows as the table marks them, or as the model would flag them if they were new."""
+
+    answered: Floats
+    parts: tuple[Part, Part]
+    lenient_parts: tuple[Part, Part] | None = None
+
+    def counts(self, rng: np.random.Generator, growth: float = 1.0, checked: float = 0.0) -> Floats:
+        rest = intervals.unanswered_counts(self.parts, rng, growth, checked)
+        if self.lenient_parts:
+            rest = intervals.either(rest, intervals.unanswered_counts(self.lenient_parts, rng, growth, checked))
+        return self.answered + rest
 
 
 @dataclass(frozen=True)
@@ -45,6 +64,7 @@ class Evidence:
     flags: Flags
     samples: Sequence[Drawn]
     seed: int = 0
+    doubts: Floats | None = None  # for each row, the chance that its unread known label is wrong
 
     def estimate(self) -> Estimate:
         now = self.ranges()
@@ -53,13 +73,12 @@ class Evidence:
     def on_new_data(self, shift: float) -> tuple[Interval | None, Interval | None]:
         """Precision and recall at a threshold that is higher by so many log-odds."""
         rng = generator(self.seed, 0, "estimate")
-        answered, parts = self._as_new_data(shift, rng)
-        return self._of_new_data(answered + intervals.unanswered_counts(parts, rng), shift, rng)[:2]
+        return self._of_new_data(self._as_new_data(shift, rng).counts(rng), shift, rng)[:2]
 
     def ranges(self, growth: float = 1.0, checked: float = 0.0) -> Estimate:
         """The estimate without `more_checks`. The arguments look ahead, as in `intervals.unanswered_counts`."""
         rng = generator(self.seed, 0, "estimate")
-        table, new = (each + intervals.unanswered_counts(parts, rng, growth, checked) for each, parts in self._uses)
+        table, new = (use.counts(rng, growth, checked) for use in self._uses)
         (_, missed), (wrong, right) = table
         of_table = TableEstimate(
             share_in_table(right, wrong) if right[0] + wrong[0] else None,
@@ -106,24 +125,27 @@ class Evidence:
         return self._slips.counts(flags, self.copies[self.answers.rows], DRAWS, rng, as_marks)
 
     @cached_property
-    def _uses(self) -> list[tuple[Floats, tuple[Part, Part]]]:
+    def _uses(self) -> list[Use]:
         """In the table an answer overrides the model."""
         rng = generator(self.seed, 0, "answers")
-        return [
-            (self._answered(self.answers.labels, rng, True), self._parts(self.flags.own)),
-            self._as_new_data(0, rng),
-        ]
+        marks, answers = self._answered(self.answers.labels, rng, True), self.answers
+        if self.doubts is not None:  # the draws allow for far more, but this many are likely wrong
+            wrong = np.bincount(answers.labels, (self.doubts * self.copies)[answers.rows] * answers.known, 2)
+            marks[..., 0] += wrong[:, None] * np.array([[-1, 1], [1, -1]])
+        return [Use(marks, self._parts(self.flags.own)), self._as_new_data(0, rng)]
 
-    def _as_new_data(self, shift: float, rng: np.random.Generator) -> tuple[Floats, tuple[Part, Part]]:
-        _, strict, lenient, _ = self.flags
-        counts = (self._answered(odds[self.answers.rows] > shift, rng) for odds in (strict, lenient))
-        return intervals.either(*counts), self._parts(strict > shift)
+    def _as_new_data(self, shift: float, rng: np.random.Generator) -> Use:
+        """Rows that an assistant answered have two flags as well, and they are among the unanswered ones."""
+        strict, lenient = self.flags.above(shift)
+        counts = [self._answered(flags[self.answers.rows], rng) for flags in (strict, lenient)]
+        differ = (strict != lenient)[self._unanswered].any()
+        return Use(intervals.either(*counts), self._parts(strict), self._parts(lenient) if differ else None)
 
     def _of_new_data(
         self, counts: Floats, shift: float, rng: np.random.Generator
     ) -> tuple[Interval | None, Interval | None, Interval]:
         (passed, missed), (wrong, right) = counts
-        flagged = np.count_nonzero(self.flags.strict[self.answers.rows] > shift)
+        flagged = np.count_nonzero(self.flags.above(shift)[0][self.answers.rows])
         return (
             share_in_source(right, wrong, rng) if flagged >= LEAST_CASES else None,
             share_in_source(right, missed, rng) if self.answers.labels.sum() >= LEAST_CASES else None,

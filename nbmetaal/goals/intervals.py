@@ -52,31 +52,31 @@ def positives_in(part: Part, rng: np.random.Generator, growth: float = 1.0) -> F
 
 
 def _rate(part: Part, unknown: Floats, rng: np.random.Generator, growth: float) -> Floats:
-    """The weighted share of positives. With equal weights, its draws give the binomial's mid-p interval.
+    """The weighted share of positives. With equal weights, its draws give Jeffreys's interval.
 
-    Each class's weighted count is drawn from the gamma distribution of its mean and variance. One more
-    case joins either class in turn, with the weight that a row picked at random would have had as a check.
+    Each class's weighted count is drawn from the gamma distribution of its mean and variance. Half a
+    case joins each class, with the weight that a row picked at random would have had as a check.
     The checks that were skipped stand for rows like them, of which the share `unknown` is positive.
     """
     weights, answered, (plain, truth) = part.weights, ~part.skipped, part.truth
     if not weights.sum():
         return np.full(DRAWS + 1, 0.5)
-    typical, joins = weights @ weights / weights.sum(), rng.random(DRAWS) < 0.5
+    typical = weights @ weights / weights.sum()
 
     # An answer in doubt is a yes or a no in each draw, and no fraction of one: there may be no positive at all.
     doubted = answered & (np.abs(truth - 0.5) < 0.5 - NO_DOUBT)
     yeses, sure = rng.random((DRAWS, doubted.sum())) < truth[doubted], answered & ~doubted
 
-    def count(shares: Floats, drawn: Bools | None, extra: Floats | float) -> Floats:
+    def count(shares: Floats, drawn: Bools | None, extra: float) -> Floats:
         mean, variance = (
             growth * (shares @ each + (0 if drawn is None else drawn @ each[doubted])) for each in (weights, weights**2)
         )
-        mean, variance = mean + extra, variance + extra**2
+        mean, variance = mean + extra * typical, variance + extra * typical**2
         scale = variance / np.maximum(mean, TINY)
         return rng.gamma(mean / np.maximum(scale, TINY), scale, DRAWS)
 
-    positives = count(sure * truth, yeses, typical * joins)
-    negatives = count(sure * (1 - truth), ~yeses, typical * ~joins)
+    positives = count(sure * truth, yeses, 0.5)
+    negatives = count(sure * (1 - truth), ~yeses, 0.5)
     if part.skipped.any():
         hard = count(1.0 * part.skipped, None, 0.0)
         positives, negatives = positives + unknown * hard, negatives + (1 - unknown) * hard

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from nbmetaal.core.arrays import Floats
 from nbmetaal.core.estimate import Estimate
 from nbmetaal.goals.checked import Checked
 from nbmetaal.goals.cutting import with_promise
@@ -29,11 +30,12 @@ class Quality:
         self._marks = {each.row: each.says[view.name] for each in displaced if view.name in each.says}
         self._marks |= {each.row: each.label for each in snapshot.unsure.values()}
 
-    def estimate(self, flags: Callable[[], Flags], in_full: bool = True) -> Estimate:
-        """`flags` gives this class's, less the rows that another class takes from it."""
+    def estimate(self, flags: Callable[[], Flags], doubts: Callable[[], Floats], in_full: bool = True) -> Estimate:
+        """`flags` gives this class's, beside the other classes, and `doubts` its `Suspects.doubts`."""
         checked = self.checked
         if checked.gives_estimate:
             evidence = checked.evidence(self._as_exported(flags()))
+            evidence = replace(evidence, doubts=doubts()) if checked.answers.known.any() else evidence
             estimate = evidence.estimate() if in_full else evidence.ranges()
             estimate = estimate if self.decision.model else replace(estimate, recall=None)
         else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -12,17 +12,18 @@ import pandas as pd
 
 from nbmetaal.core.arrays import Floats, Ints
 from nbmetaal.core.classes import listed
-from nbmetaal.core.estimate import ByClass, Estimates
+from nbmetaal.core.estimate import ByClass, Estimate, Estimates
 from nbmetaal.core.tasks import Plan, Request
 from nbmetaal.core.votes import Example
+from nbmetaal.goals.decision import Decisions
 from nbmetaal.goals.evidence import Flags
 from nbmetaal.goals.quality import Quality
 from nbmetaal.goals.sampling import draw_checks
+from nbmetaal.goals.suspects import Suspects, known_among, suspects_of
 from nbmetaal.goals.unseen import doubts
 from nbmetaal.journal import ClassView, History
 from nbmetaal.journal.owing import read_once
-from nbmetaal.learners import Trainer
-from nbmetaal.learners.joint import winners
+from nbmetaal.learners import Model, Trainer
 from nbmetaal.learners.reliability import consensus
 from nbmetaal.learners.several import Models
 from nbmetaal.state import TrainingRule
@@ -76,6 +77,7 @@ class Qualities:
         labelled, once = consensus(history), read_once(history)
         views = {name: ClassView(history, name, labelled) for name in trainers}
         self._each = {name: Quality(view, trainers[name], rule, once) for name, view in views.items()}
+        self._decisions = Decisions(self.classes, {name: one.decision for name, one in self._each.items()}, self._pool)
         self._newest = self._each[max(views, key=lambda name: views[name].since)]
         self.examples = dict(labelled)
         self._replies = list(history.labels.advice.values())
@@ -92,10 +94,18 @@ class Qualities:
         return self._each[name]
 
     def models(self) -> Models:
-        return Models(self.classes, {name: quality.decision.model for name, quality in self._each.items()})
+        return self._decisions.models
+
+    def model(self, name: str | None) -> Model | None:
+        return self._decisions.model(self.of(name).snapshot.name)
 
     def fitted(self) -> Models:
         return Models(self.classes, {name: quality.snapshot.fitted() for name, quality in self._each.items()})
+
+    @cached_property
+    def suspects(self) -> Suspects:
+        each = [(one.snapshot.trainer, one.snapshot.training) for one in self._each.values()]
+        return suspects_of(self.classes, known_among(self.examples), each)
 
     @cached_property
     def drawable(self) -> Ints:
@@ -133,41 +143,24 @@ class Qualities:
 
     def flags(self) -> dict[str, Flags]:
         """The slow part of an estimate."""
-        return self._joint_flags
-
-    @cached_property
-    def _joint_flags(self) -> dict[str, Flags]:
-        """As in the export, a row that several exclusive classes flag goes to the likeliest."""
-        alone, models = {name: quality.decision.flags() for name, quality in self._each.items()}, self.models()
-        if len(alone) == 1 or not self.classes.exclusive:
-            return alone
-        own = models.predictions(self._pool)
-        margins = np.column_stack([flags.strict for flags in alone.values()]).astype(np.float32)
-        odds = margins + np.array([flags.threshold for flags in alone.values()], dtype=np.float32)
-        won = winners(margins > 0, odds, exclusive=True)
-        best = np.where(won, odds, -np.inf).max(axis=1)
-        return {
-            name: _beside_rivals(flags, own[:, column], odds[:, column] - best)
-            for column, (name, flags) in enumerate(alone.items())
-        }
+        return self._decisions.flags
 
     def estimate(self, in_full: bool = True) -> Estimates:
         """In full it also says how many more checks the wide ranges need, which takes longer."""
-        each = {name: one.estimate(partial(self._flags_of, name), in_full) for name, one in self._each.items()}
-        return Estimates(each)
+        return Estimates({name: self._estimate_of(name, in_full) for name in self._each})
+
+    def _estimate_of(self, name: str, in_full: bool) -> Estimate:
+        return self._each[name].estimate(lambda: self.flags()[name], lambda: self.suspects.doubts(name), in_full)
 
     def operating_points(self, name: str | None) -> pd.DataFrame:
         """Of one class, or of all with a column that names them."""
-        chosen = self._each if name is None else {(name := self.classes.name(name)): self._each[name]}
-        points = {each: one.decision.operating_points() for each, one in chosen.items()}
+        names = self._each if name is None else [self.classes.name(name)]
+        points = {each: self._decisions.operating_points(each) for each in names}
         tables = {each: table for each, table in points.items() if table is not None}
         if not tables:
             raise ValueError("There is no model yet, and so no threshold to choose. Label on.")
         table = pd.concat(tables, names=["class", None]).reset_index("class").reset_index(drop=True)
         return table if self.classes.named else table.drop(columns="class")
-
-    def _flags_of(self, name: str) -> Flags:
-        return self._joint_flags[name]
 
     def kept_advice(self) -> list[Example]:
         """The assistants' answers that the models learn from: of the class that they name, or if none, of any."""
@@ -183,9 +176,3 @@ class Qualities:
         for row, chance in filter(None, chain.from_iterable(ranked)):
             found.setdefault(row, chance)
         return found
-
-
-def _beside_rivals(flags: Flags, own: Any, behind: Floats) -> Flags:
-    """`behind` is below zero where another class wins the row."""
-    strict, lenient = (np.where(behind < 0, np.minimum(each, behind), each) for each in (flags.strict, flags.lenient))
-    return Flags(own, strict, lenient, flags.threshold)

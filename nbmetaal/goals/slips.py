@@ -108,7 +108,7 @@ class Slips:
         answers, counts = self.answers, np.zeros((2, 2, draws + 1))
         drawn, misfit = rng.choice(len(RATES), draws, p=self.belief), rng.lognormal(0, MISFIT, draws)
         # A known label that the model contradicts may be wrong or be news. Nothing says how many are which.
-        share = np.concatenate([[0.5 * as_marks], rng.beta(0.5, 0.5, draws)])
+        share = np.concatenate([[0.0], rng.beta(0.5, 0.5, draws)])
         against = np.where(answers.labels, -self.odds, self.odds)
         disputed = answers.known & (against > SURE)
         # Many slight doubts add up, as where the labels missed positives that look like negatives.

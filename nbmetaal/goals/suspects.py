@@ -8,10 +8,12 @@ that class was given another label.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import is_
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -24,8 +26,10 @@ from nbmetaal.core.votes import Example
 from nbmetaal.exploring.likeness import vectors_of
 from nbmetaal.features.blocks import evenly_spaced
 from nbmetaal.goals.evidence import Odds
-from nbmetaal.learners import Trainer
+from nbmetaal.goals.unseen import odds_of
+from nbmetaal.learners import Learner, Trainer, Training
 from nbmetaal.learners.weighing import foreseen
+from nbmetaal.pool import Pool
 
 NEIGHBOURS = 10
 NO_MODEL = -10.0  # the log-odds of a class that has none
@@ -34,6 +38,17 @@ WEIGHTS, WEIGHT_DOUBTS = np.array([0.0, 1.0, 0.0, 0.0]), np.array([2.0, 0.5, 4.0
 FIRST_GUESS = 0.05  # of the share of wrong labels
 FIRMNESS = 100  # each class's share is drawn toward that of all classes, as if by so many rows
 STEPS, LEAST_CURVATURE = 40, 0.02
+
+_LATEST: WeakKeyDictionary[Trainer, Suspects] = WeakKeyDictionary()
+
+
+def suspects_of(classes: Classes, known: list[Example], each: Sequence[tuple[Trainer, Training]]) -> Suspects:
+    """The next round and the advice to stop ask for the same ones, so the latest are kept. `each` is by class."""
+    (trainer, _), odds = each[0], [odds_of(*one) for one in each]
+    new, kept = Suspects(classes, known, odds, trainer.pool, trainer.learner), _LATEST.get(trainer)
+    if kept is None or kept.labels != new.labels or not all(map(is_, kept.odds, odds)):
+        _LATEST[trainer] = kept = new
+    return kept
 
 
 def known_among(examples: Mapping[str, Example]) -> list[Example]:
@@ -52,7 +67,13 @@ class Suspects:
     classes: Classes
     known: list[Example]
     odds: list[Odds | None]
-    trainer: Trainer  # any class's, for the features
+    pool: Pool
+    learner: Learner
+
+    @cached_property
+    def labels(self) -> tuple[Any, ...]:
+        """All that is taken from the `classes` and the `known` rows."""
+        return self.classes, [(each.row, each.votes[0].says, each.says, is_unread(each)) for each in self.known]
 
     @cached_property
     def read(self) -> Bools:
@@ -70,6 +91,13 @@ class Suspects:
     def chances(self) -> Floats:
         """That each old label is wrong."""
         return 1 - (self._beliefs[1] * self._as_options(self._old)).sum(axis=2).prod(axis=1)
+
+    def doubts(self, name: str) -> Floats:
+        """For each row of the table, the chance that its unread label is wrong about this class."""
+        column, doubts = self.classes.names.index(name), np.zeros(len(self.pool))
+        chances = self._beliefs[1][..., :-1].reshape(len(self.known), -1)[:, column]
+        doubts[[each.row for each in self.known]] = np.abs(chances - self._now[:, column])
+        return doubts
 
     def reason(self, place: int) -> str:
         chances = self._beliefs[0][place]
@@ -102,8 +130,8 @@ class Suspects:
 
     def _witnesses(self) -> Floats:
         """By class, row and witness, with a constant first."""
-        rows, pool, labels = np.array([each.row for each in self.known]), self.trainer.pool, self._now.astype(float)
-        vectors = vectors_of(pool, self.trainer.learner)
+        rows, pool, labels = np.array([each.row for each in self.known]), self.pool, self._now.astype(float)
+        vectors = vectors_of(pool, self.learner)
         neighbours = pool.cached(("neighbours", id(vectors), rows.tobytes()), lambda _: _neighbours(vectors[rows]))
         model = np.array([odds.strict[rows] if odds else np.full(len(rows), NO_MODEL) for odds in self.odds])
         near = neighbours @ (labels - labels.mean(axis=0))

@@ -24,7 +24,7 @@ LEAST_FOR_DOUBTS = 10  # answers; with fewer, nearly each one is a surprise to t
 # one that teaches much the same, which makes up for a share of the row's pull. A poor model might never have come to
 # the row's neighbours, and would lose more than that pull. These are the least and the greatest share, by the model's
 # expected F1, as measured on headlines, intents and complaints.
-F1S, MADE_UP = (0.2, 0.65, 0.85), ((-0.15, -0.03, -0.03), (-0.03, 0.1, 0.5))
+F1S, MADE_UP = (0.2, 0.65, 0.85), ((-0.15, -0.03, -0.03), (-0.03, 0.16, 0.75))
 COMBED = 1 / 3  # both shares shrink where the policy has asked less than this part of the table's positives
 
 _ODDS: WeakKeyDictionary[Model, Odds] = WeakKeyDictionary()

@@ -122,6 +122,7 @@ class Model(ABC):
     holds_for_the_pool: ClassVar[bool] = False  # whether its probabilities claim to, so that checks may correct them
     trained: Ints | None = None  # the rows that it was fitted on, if more than those of its training set
     mistakes: Mistakes | None = None  # how often each labeller errs, if the model can tell
+    _allowed: Bools | bool = True
 
     def __init__(self, pool: Pool) -> None:
         self.pool = pool
@@ -164,9 +165,10 @@ class Model(ABC):
         """With its log-odds times the slope plus the level. Only one that `holds_for_the_pool` is asked."""
         raise NotImplementedError
 
-    def cut_at(self, threshold: float) -> Model:
+    def cut_at(self, threshold: float, allowed: Bools | bool = True) -> Model:
+        """Of its own pool it flags only the `allowed` rows."""
         other = copy.copy(self)
-        other.threshold = threshold
+        other.threshold, other._allowed = threshold, allowed
         return other
 
     def calibrated(self, scores: Floats) -> Floats:
@@ -181,7 +183,9 @@ class Model(ABC):
         )
 
     def predictions(self, pool: Pool) -> Bools:
-        return (self.scores if pool is self.pool else self.probabilities(pool)) > self.threshold
+        if pool is self.pool:
+            return (self.scores > self.threshold) & self._allowed
+        return self.probabilities(pool) > self.threshold
 
     def summary(self) -> dict[str, float]:
         """What the model believes of itself, for the journal and the dashboard."""

@@ -13,9 +13,16 @@ from nbmetaal.core.classes import NONE, Classes
 
 def winners(flags: Bools, chances: Floats, exclusive: bool) -> Bools:
     """Of exclusive classes that flag one row, the likeliest keeps it."""
+    return flags & ~lost_to_rivals(flags, chances, exclusive)
+
+
+def lost_to_rivals(flags: Bools, chances: Floats, exclusive: bool) -> Bools:
+    """The rows that each class would not keep if it flagged them. A tie goes to the earlier class."""
     if not exclusive or flags.shape[1] == 1:
-        return flags
-    return flags & (np.where(flags, chances, -np.inf).argmax(axis=1)[:, None] == np.arange(flags.shape[1]))
+        return np.zeros_like(flags)
+    bids = np.where(flags, chances, -np.inf)
+    best, is_later = bids.max(axis=1, keepdims=True), np.arange(flags.shape[1]) > bids.argmax(axis=1)[:, None]
+    return (chances < best) | ((chances == best) & is_later)
 
 
 def shared(chances: Floats, exclusive: bool) -> Floats:

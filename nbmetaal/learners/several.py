@@ -27,18 +27,22 @@ class Models:
         return any(self.each.values())
 
     def probabilities(self, pool: Pool) -> Floats:
-        return shared(self._chances(pool), self.classes.exclusive)
+        return shared(self.chances(pool), self.classes.exclusive)
 
     def predictions(self, pool: Pool) -> Bools:
+        flags = self.flags(pool)
+        return flags if len(self.each) == 1 else winners(flags, self.chances(pool), self.classes.exclusive)
+
+    def flags(self, pool: Pool) -> Bools:
+        """Each class's own, whatever the others say. So are the `chances`."""
         nothing = np.zeros(len(pool), dtype=bool)
-        flags = np.column_stack([model.predictions(pool) if model else nothing for model in self.each.values()])
-        return flags if len(self.each) == 1 else winners(flags, self._chances(pool), self.classes.exclusive)
+        return np.column_stack([model.predictions(pool) if model else nothing for model in self.each.values()])
 
     def estimator(self) -> Any:
         each = {name: model and model.estimator() for name, model in self.each.items()}
         return SeveralClassifier(self.classes, each) if self.classes.named else each.popitem()[1]
 
-    def _chances(self, pool: Pool) -> Floats:
+    def chances(self, pool: Pool) -> Floats:
         chances = np.zeros((len(pool), len(self.each)))
         for column, model in enumerate(self.each.values()):
             if model:

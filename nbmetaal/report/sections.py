@@ -17,6 +17,7 @@ from nbmetaal.goals.find_all import FindAll
 from nbmetaal.journal import ClassView, History
 from nbmetaal.learners import Model
 from nbmetaal.learners.reliability import consensus
+from nbmetaal.learners.several import Models
 from nbmetaal.pool import Pool
 from nbmetaal.pool.tables import names_in
 from nbmetaal.report import charts
@@ -44,6 +45,8 @@ class Subject(Protocol):
     def history(self) -> History: ...
 
     def fitted(self, name: str | None = None) -> Model | None: ...
+
+    def models(self) -> Models: ...
 
     def estimate(self) -> Any: ...
 
@@ -74,12 +77,12 @@ def summary(session: Subject) -> Iterator[Block]:
     # Under `FindAll` a row that is repeated counts once, as in the panel.
     finding = _signals(session)
     rows, copies = [], pool.askable.astype(int) if finding else pool.copies
-    for name, description in classes.descriptions.items():
+    flags = session.models().predictions(pool)[unanswered]
+    for (name, description), flagged in zip(classes.descriptions.items(), copies[unanswered] @ flags, strict=True):
         examples = ClassView(session.history, name, consensus(session.history)).examples
         found = [
             each.row for key, each in examples.items() if each.label and key not in session.history.labels.contested
         ]
-        flagged = model.predictions(pool)[unanswered] @ copies[unanswered] if (model := session.fitted(name)) else 0
         positives = finding[name].found if finding else sum(copies[row] for row in found if row is not None)
         rows.append([*_name(session, name), description or "the positive rows", f"{positives:,}", f"{flagged:,}"])
     yield Table(rows, [*_name(session, "Class"), "Sought", "Rows labelled as such", "Other rows that the model flags"])
@@ -229,12 +232,11 @@ def examples(session: Subject) -> Iterator[Block]:
     for answer in consensus(session.history).values():
         if not answer.written:
             kinds[f"Answered: {label_name(classes.answer(answer.says))}"].append(answer.text)
-    for name in classes.names:
+    for name, flags in zip(classes.names, session.models().predictions(pool).T, strict=True):
         if model := session.fitted(name):
             rows = _unanswered(session)
             rows = rows[np.argsort(-model.scores[rows], kind="stable")]
-            flagged = int(np.count_nonzero(model.predictions(pool)[rows]))
-            parts = {"Flagged most surely": rows[:flagged], "Only just not flagged": rows[flagged:]}
+            parts = {"Flagged most surely": rows[flags[rows]], "Only just not flagged": rows[~flags[rows]]}
             for kind, part in parts.items():
                 kinds[": ".join([kind, *_name(session, name)])] = [pool.text(row) for row in part[:EXAMPLES]]
     for kind, texts in kinds.items():

@@ -731,7 +731,7 @@ class Session:
 
     def fitted(self, name: str | None = None) -> Model | None:
         """One class's inner model, with its `scores` for the pool, or None while nothing can be fitted."""
-        return self._qualities().of(name).decision.model
+        return self._qualities().model(name)
 
     def models(self) -> Models:
         """`fitted` for every class, with their joint answer for each row."""

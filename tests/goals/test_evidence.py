@@ -73,13 +73,13 @@ def test_new_rows_get_checks_until_they_have_their_part(new_rows, count, to_new)
     assert (len(places), cohorts[places].sum()) == (count, pytest.approx(to_new, abs=0.08 * to_new))
 
 
-def test_an_even_sample_gives_the_mid_p_interval():
+def test_an_even_sample_gives_jeffreys_interval():
     rows = np.arange(100_000)
     table = Table(rows < 7, np.full(len(rows), -1.0), None)
     table.samples, table.answered = [Drawn(rows[:100], np.full(100, 0.001), rows >= 0, rows >= 0)], rows < 100
     estimate = table.estimate()
     assert estimate.precision is None
-    assert estimate.prevalence == pytest.approx((0.07, 0.0311, 0.1336), abs=0.004)
+    assert estimate.prevalence == pytest.approx((0.07, *beta.ppf([0.025, 0.975], 7.5, 93.5)), abs=0.004)
 
 
 def test_a_table_that_is_all_answered_is_exact_and_gives_clopper_and_pearsons_interval_for_new_data():

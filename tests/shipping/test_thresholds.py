@@ -104,3 +104,45 @@ def test_the_command_cuts_at_a_threshold_or_a_number_of_rows(tmp_path, monkeypat
     main(["predict", "a.model", "new.csv", "out.csv", "--threshold", "0.1"])
     out = pd.read_csv("out.csv")
     assert out["prediction"].equals(out["probability"] > 0.1)
+
+
+def rivals():
+    """Two exclusive classes that shade into each other, so that both would flag many of the same rows."""
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(1500, 2)), columns=list("ab"))
+    answers = np.where(data["a"] < 0.3, "none", np.where(data["b"] + rng.normal(size=1500) > 0, "up", "down"))
+    return nm.Session(data, None, target={"up": "", "down": ""}, labels=dict(enumerate(answers[:300]))), data
+
+
+def test_operating_points_leave_out_the_rows_that_another_class_wins():
+    session, _ = rivals()
+    session.set_threshold(0.2)
+    for line in session.operating_points("down").iloc[::6].itertuples():
+        session.set_threshold(line.threshold, name="down")
+        assert (session.table()["prediction"] == "down").sum() == line.flagged
+    assert line.recall < 0.9
+
+
+def test_exclusive_classes_each_get_their_number_of_rows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (session, data), wanted = rivals(), {"up": 350, "down": 350, "none": 800}
+    session.save_model("a.model")
+    session.set_threshold(top=350)
+    assert session.table()["prediction"].value_counts().to_dict() == wanted
+    assert pd.Series(session.model().predict(data)).value_counts().to_dict() == wanted
+    data.to_csv("new.csv", index=False)
+    main(["predict", "a.model", "new.csv", "out.csv", "--top", "350"])
+    assert pd.read_csv("out.csv")["prediction"].value_counts().to_dict() == wanted
+
+
+def test_of_rows_that_tie_for_first_place_only_the_number_asked_for_are_flagged(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    data = pd.concat([TABLE[:300], pd.DataFrame(4.0, range(40), TABLE.columns)], ignore_index=True)
+    session = nm.Session(data, None, labels=dict(enumerate(TRUTH[:200].tolist())))
+    session.set_threshold(top=10)
+    assert np.flatnonzero(session.table()["prediction"]).tolist() == list(range(300, 310))
+    assert 10 in set(session.operating_points()["flagged"])
+    session.save_model("a.model")
+    data.to_csv("new.csv", index=False)
+    main(["predict", "a.model", "new.csv", "out.csv", "--top", "10"])
+    assert np.flatnonzero(pd.read_csv("out.csv")["prediction"]).tolist() == list(range(300, 310))
