@@ -96,7 +96,7 @@ class Suspects:
         """For each row of the table, the chance that its unread label is wrong about this class."""
         column, doubts = self.classes.names.index(name), np.zeros(len(self.pool))
         chances = self._beliefs[1][..., :-1].reshape(len(self.known), -1)[:, column]
-        doubts[[each.row for each in self.known]] = np.abs(chances - self._now[:, column])
+        doubts[np.array([each.row for each in self.known])] = np.abs(chances - self._now[:, column])
         return doubts
 
     def reason(self, place: int) -> str:

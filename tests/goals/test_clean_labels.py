@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 import nbmetaal as nm
+from nbmetaal.goals.suspects import Suspects
 from tests.support import CLASSES, TARGET, drive, oracle_for, sorted_tickets, sorter_for, tickets
 
 TEXTS, TRUTH = tickets(500, 0.3)
@@ -120,3 +121,33 @@ def test_amending_a_doubted_answer_to_itself_confirms_it(is_asked):
     session.vote(row, True) if is_asked else session.amend(row, True)
     assert row in session.doubts() and session.amend(row, True)
     assert row not in session.doubts() and not session.amend(row, True)
+
+
+@pytest.mark.parametrize("wrong", [0, 0.08])
+def test_the_figures_for_unread_labels_follow_how_many_are_wrong(wrong):
+    rng = np.random.default_rng(0)
+    truth = rng.random(2000) < 0.3
+    old = truth ^ (rng.random(2000) < wrong)
+    table = nm.Session(rng.normal(size=(2000, 3)) + 1.5 * truth[:, None], None, labels=old).estimate().table
+    assert (table.precision.value, table.recall.value) == pytest.approx(
+        (truth[old].mean(), old[truth].mean()), abs=0.04
+    )
+
+
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_wrong_unread_labels_are_allowed_for_in_their_own_class_alone(multilabel):
+    texts, answers = sorted_tickets(600)
+    old = ["fee" if answer == "none" and row % 15 == 0 else answer for row, answer in enumerate(answers)]
+    labels = [[each] * (each != "none") for each in old] if multilabel else old
+    estimate = nm.Session(texts, None, target=CLASSES, labels=labels, multilabel=multilabel).estimate()
+    assert estimate["fee"].table.precision.low <= answers.count("fee") / old.count("fee")
+    assert estimate["lost"].table.precision.value > 0.99 and estimate["lost"].table.precision.low > 0.9
+
+
+def test_the_advice_the_estimate_and_the_next_round_share_one_judgement(monkeypatch):
+    session, calls, witnesses = nm.Session(TABLE, None, labels="old", goal=nm.CleanLabels()), [], Suspects._witnesses
+    monkeypatch.setattr(Suspects, "_witnesses", lambda self: calls.append(self) or witnesses(self))
+    for rounds in (1, 2):
+        assert session.stop_signal().read == 20 * (rounds - 1) and session.estimate().unconfirmed
+        drive(session, oracle_for(TRUTH), 20)
+        assert len(calls) == rounds

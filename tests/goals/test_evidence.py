@@ -69,8 +69,10 @@ def test_asking_for_more_checks_than_rows_takes_them_all():
 @pytest.mark.parametrize(("new_rows", "count", "to_new"), [(1000, 60, 60), (1000, 300, 200), (5, 1003, 5)])
 def test_new_rows_get_checks_until_they_have_their_part(new_rows, count, to_new):
     cohorts, rng = np.repeat([0, 1], [1000, new_rows]), np.random.default_rng(0)
-    places, _ = draw_checks(np.zeros(len(cohorts)), 0.5, np.ones(len(cohorts), int), count, rng, cohorts, cohorts[:100])
-    assert (len(places), cohorts[places].sum()) == (count, pytest.approx(to_new, abs=0.08 * to_new))
+    scores, copies = np.zeros(len(cohorts)), np.ones(len(cohorts), int)
+    draws = [draw_checks(scores, 0.5, copies, count, rng, cohorts, cohorts[:100])[0] for _ in range(30)]
+    assert {len(places) for places in draws} == {count}
+    assert np.mean([cohorts[places].sum() for places in draws]) == pytest.approx(to_new, rel=0.03)
 
 
 def test_an_even_sample_gives_jeffreys_interval():
@@ -120,7 +122,7 @@ def test_many_small_samples_are_worth_about_as_much_as_one_large_one():
     rng = np.random.default_rng(0)
     population_, widths = population(rng, share=0.2, hidden_share=0.3), []
     for counts in ([400], [20] * 20):
-        tables = [reduce(Table.check, counts, Table(*population_, rng)) for _ in range(20)]
+        tables = [reduce(Table.check, counts, Table(*population_, rng)) for _ in range(60)]
         assert np.mean([table.covered() for table in tables]) >= 0.9
         widths.append(np.mean([np.ptp(table.evidence().ranges().prevalence) for table in tables]))
     assert widths[1] == pytest.approx(widths[0], rel=0.2)
