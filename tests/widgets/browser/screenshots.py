@@ -10,6 +10,7 @@ import tempfile
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -41,8 +42,8 @@ def checked(path=None, texts="short"):
     session = demo(130, path, texts)
     session.audit(100)
     session.run(oracle(texts), tasks=140, progress=False)
-    while (task := session.ask()).kind != "label":
-        session.tell(task, crowd(task))
+    while session.ask().kind != "label":
+        session.run(crowd, tasks=1, progress=False)
     return session
 
 def sorting(tasks, checks=0, **settings):
@@ -67,7 +68,7 @@ def grid(*widgets):
 README = """
 session = checked("demo.nbmetaal")
 while (task := session.ask()).kind != "label" or not crowd(task):
-    session.tell(task, crowd(task))
+    session.run(crowd, tasks=1, progress=False)
 nm.Workbench(session, highlight=True)
 """
 FILM = """
@@ -200,18 +201,27 @@ def the_rest(lab, folder):
         save_sheet(pictures, 1, folder / f"{theme}-race.png")
 
 
+def palette_of(frames):
+    """An octree keeps the charts' thin lines but tints the greys, so the commonest colours are added as they are."""
+    pixels = Image.fromarray(np.vstack(frames))
+    commonest = sorted(pixels.getcolors(2**24), reverse=True)[:32]
+    palette = pixels.quantize(224, Image.Quantize.FASTOCTREE)
+    palette.putpalette([part for _, colour in commonest for part in colour] + palette.getpalette()[: 3 * 224])
+    return palette
+
+
 def film(lab, path):
     """The demo's first answers, a frame for each."""
     lab.show(FILM)
     frames = []
     for _ in range(FILMED_ANSWERS):
         if isinstance(answer := lab.python("crowd(session.ask())"), str):
-            lab.keyboard.insert_text(answer)
+            lab.editor.fill(answer)
         lab.page.wait_for_timeout(FRAME_MS)
         frames.append(picture(lab, lab.page.locator(".nbmetaal-workbench")).convert("RGB"))
         frames[-1].thumbnail((FILM_WIDTH, FILM_WIDTH))
         lab.press({True: "y", False: "n"}.get(answer, "Enter"))
-    palette = frames[-1].quantize(256, Image.Quantize.FASTOCTREE)
+    palette = palette_of(frames)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     first.save(path, save_all=True, append_images=rest, duration=FRAME_MS, loop=0, optimize=True)
 
@@ -224,6 +234,8 @@ def main(folder=None, *chosen):
             lab.show(README)
             expect(lab.item.locator("mark").first).to_be_visible()
             picture(lab, lab.page.locator(".nbmetaal-workbench")).save("docs/images/workbench.png", optimize=True)
+            lab.tab("Explore")
+            picture(lab, lab.page.locator(".nbmetaal-workbench")).save("docs/images/explore.png", optimize=True)
             film(lab, "docs/images/workbench.gif")
             return
         if "jobs" in chosen or not chosen:
