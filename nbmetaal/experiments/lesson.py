@@ -92,6 +92,8 @@ def _choice_trials(rng: random.Random) -> Iterator[Trial]:
         ({"a": [3.0], "b": [2.0]}, 0),
         ({"a": [0.1]}, 1),
         ({"a": [], "b": []}, 1),
+        ({"a": [0.0, 0.0, 0.0], "b": [0.1]}, 1),
+        ({"a": [0.5], "b": [0.25], "c": [0.25]}, 1),
     ]
     for costs, exploration in [*by_hand, *_random_choices(rng)]:
         if best := _best_arms(costs, exploration):
@@ -115,12 +117,13 @@ def _random_choices(rng: random.Random) -> Iterator[tuple[Costs, float]]:
 
 
 def _best_arms(costs: Costs, exploration: float) -> list[str]:
-    """Any untried arm, or else the one with the lowest bound. Where rounding could decide, there is none."""
+    """Any untried arm, or else those with the lowest bound. Where rounding could decide, there is none."""
     if untried := [arm for arm, seen in costs.items() if not seen]:
         return untried
     best = choose_arm(costs, exploration)
-    dearer = costs | {best: [cost * (1 + 1e-6) for cost in costs[best]]}
-    return [best] if choose_arm(dearer, exploration) == best else []
+    alike = [arm for arm, seen in costs.items() if seen == costs[best]]
+    dearer = costs | {arm: [cost * (1 + 1e-6) for cost in costs[best]] for arm in alike}
+    return alike if choose_arm(dearer, exploration) == best else []
 
 
 def _is_among(names: list[str], found: object) -> bool:
@@ -134,12 +137,14 @@ def _primitive_trials(rng: random.Random) -> Iterator[Trial]:
         spelled = [style(word) for word in (*WORDS, "205") for style in (str, str.upper, str.title, "{},".format)]
         texts = [f"{' '.join(rng.sample(spelled, rng.randint(1, 3)))} #{'x' * row}" for row in range(size)]
         tables.append((texts, sorted(rng.sample(range(size), size // 4))))
+    tables.append(([*(f"message #{'x' * row}" for row in range(1200)), *by_hand], [0]))
     for texts, labelled in tables:
         state = _state_of(texts, labelled)
+        shown = texts if len(texts) <= 40 else f"{len(texts):,} texts that end in {by_hand}"
         for word in (*WORDS, "Card", "THIEF", "parcel"):
             fitting = [row for row, text in enumerate(texts) if row not in labelled and word.lower() in text.lower()]
             for count in (50, 1, 2, 3):
-                call = f"LabelKeyword({word!r}).choose(state, {count}), on {texts} with the rows {labelled} labelled,"
+                call = f"LabelKeyword({word!r}).choose(state, {count}), on {shown} with the rows {labelled} labelled,"
                 wanted = f"any {count} of the rows {fitting}" if count < len(fitting) else str(fitting)
                 yield Trial(call, partial(_offered, state, word, count), wanted, partial(_are_of, fitting, count))
 

@@ -44,6 +44,22 @@ def with_arrays():
     return choose_arm
 
 
+def without_ties(costs, exploration):
+    best = lesson.choose_arm(costs, exploration)
+    return None if costs[best] and list(costs.values()).count(costs[best]) > 1 else best
+
+
+def free_as_untried(costs, exploration):
+    return lesson.choose_arm({arm: seen if any(seen) else [] for arm, seen in costs.items()}, exploration)
+
+
+def chooser(choose):
+    def choose_arm(costs, exploration):
+        return choose(costs, exploration)
+
+    return choose_arm
+
+
 def keyword(
     matches=lambda word, text: word.casefold() in text.casefold(),
     offer=lambda rows, count: rows[:count],
@@ -113,6 +129,9 @@ WRONG = [
     (bandit(lambda exploration, total, own: math.sqrt(exploration * math.log(total) / (own + 1))), "but it gave"),
     (bandit(lambda exploration, total, own: math.sqrt((exploration or 1) * math.log(total) / own)), "but it gave"),
     (bandit(lambda exploration, total, own: exploration * math.sqrt(math.log(total) / own)), "but it gave"),
+    (chooser(without_ties), "should give 'b' or 'c', but it gave None"),
+    (chooser(free_as_untried), "should give 'b', but it gave 'a'"),
+    (keyword(is_open=lambda state, row: state.open[row] and row < 1000), "on 1,207 texts that end in"),
     (keyword(lambda word, text: word in text), "should give [2, 3, 5], but it gave [3]"),
     (keyword(lambda word, text: "card" in text.lower()), "LabelKeyword('hello')"),
     (keyword(lambda word, text: word in text.lower()), "LabelKeyword('Card')"),
