@@ -38,7 +38,8 @@ AXES = {
 def lines(table: pd.DataFrame, x: str, y: str, title: str, *, panels: str | None = None, **options: Any) -> Any:
     """A line for each policy, and a panel for each value of the column `panels`.
 
-    `options` go to `plotly.express.line`, as in `log_y=True`. Panels share their y axis only on a log scale.
+    `options` go to `plotly.express.line`, as in `log_y=True`. Panels share their y axis only on a log scale
+    or with `range_y`.
     """
     keys = ["policy", x, *([panels] if panels else [])]
     groups = table.groupby(keys, sort=False)
@@ -70,7 +71,7 @@ def lines(table: pd.DataFrame, x: str, y: str, title: str, *, panels: str | None
         _dodge(figure, order["policy"], points[x].max() / 130)
     if options.get("log_y"):
         figure.update_yaxes(dtick=1)
-    else:
+    elif not options.get("range_y"):
         figure.update_yaxes(matches=None, showticklabels=True)
     return _finish(figure, table, title, 180 + 230 * rows)
 
