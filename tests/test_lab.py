@@ -1,5 +1,6 @@
 """The starter notebook. The browser tests run the command itself."""
 
+from importlib.metadata import version
 from unittest import mock
 
 import nbformat
@@ -111,3 +112,9 @@ def test_every_file_is_read_wherever_it_stands(tmp_path, words):
 def test_a_second_file_that_is_missing_is_refused(tmp_path, capsys):
     assert main(["lab", str(export(tmp_path, "embase.ris", papers(3))), "--find-all", "scopus"]) == 1
     assert "There is no file at" in capsys.readouterr().err
+
+
+def test_the_command_says_its_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"nbmetaal {version('nbmetaal')}\n"

@@ -8,10 +8,13 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from nbmetaal import __version__
+
 
 def parser() -> argparse.ArgumentParser:
     """Each subcommand names a function in `action`, which is called with the options as keywords."""
     root = argparse.ArgumentParser(prog="nbmetaal", description="Build a classifier for a rare class.")
+    root.add_argument("--version", action="version", version=f"nbmetaal {__version__}")
     commands = root.add_subparsers(required=True, metavar="COMMAND")
 
     command = commands.add_parser(

@@ -10,7 +10,7 @@ from statistics import median
 
 import pandas as pd
 
-from nbmetaal.core.folding import counted, whole
+from nbmetaal.core.folding import whole
 from nbmetaal.files import limits
 from nbmetaal.files.layout import PART
 from nbmetaal.files.mail import mail_text
@@ -36,7 +36,7 @@ def read_folder(source: Source) -> Iterator[pd.DataFrame]:
         )
     limits.check_shape(len(members))
     if others := sorted(set(files) - set(members)):
-        source.passed.append([counted(len(others), "other file"), *(_name(path, source) for path in others[:20])])
+        source.passed.append([_name(path, source) for path in others])
     is_nested, size = any(path.parent != source.path for path in members), 0
     for start in range(0, len(members), PART):
         part = members[start : start + PART]

@@ -41,7 +41,9 @@ def file_account(source: Source) -> Iterator[str]:
     rows = "file" if source.is_folder else "row"
     size = f"{counted(source.rows, rows)} and {counted(len(source.columns), 'column')}"
     yield f"{source.path.name}: {size} ({_listing(source.columns)}){how}."
-    yield from (f"Passed over: {_listing(row)}" for row in source.passed)
+    for row in source.passed:
+        what = f" {counted(len(row), 'other file')}" if source.is_folder else ""
+        yield f"Passed over{what}: {_listing(row)}"
 
 
 def doubts(pool: Pool) -> Iterator[str]:

@@ -77,7 +77,7 @@ def test_documents_are_read_as_they_were_saved_and_the_rest_is_named(tmp_path):
         ["in/17", "in", "one\ntwo"],
         ["in/c.md", "in", words],
     ]
-    assert "'2 other files', 'program', 'scan.pdf'" in session.reading
+    assert "Passed over 2 other files: 'program', 'scan.pdf'" in session.reading
     assert session.pool.columns == {"text": ["text"]}
 
 
