@@ -33,10 +33,13 @@ FIRMNESS = 3  # of those scales: a few telling answers move them
 ENGLISH = 0.7  # the share of an English text's words that the built-in vectors know, at least
 ABROAD = 0.3  # beside an encoder, the share that words, letters and the description keep in another language
 SHORT = 30  # distinct words; the mean vector of a longer text blurs what each passage says
+LONG_WORDS = 4  # so its words take over the meaning's scale, which is so many times their own
 
 LEVEL, LEVEL_VARIANCE = -2.5, 6.0  # of a row that nothing is known of: from one in two to one in a thousand
 # What a standard deviation of likeness to the description adds, with its variance: in meaning, and word for word.
-BY_MEANING, BY_WORDING, BY_LONG_WORDING = (1.05, 0.1), (0.3, 0.03), (1.3, 0.3)
+# Wording says least in between. An abstract that repeats the description is seldom the likeliest, while in a text of
+# many subjects nothing else shows that one of them is the one sought.
+BY_MEANING, BY_WORDING, BY_LONG_WORDING = (1.05, 0.1), (0.3, 0.03), (1.8, 0.4)
 LOWERING = 2.3  # of the level for each unit of that, so that the best matches are at about even odds
 LEAST_SPREAD = 0.01  # of a likeness, so that a description which matches next to nothing is not blown up
 
@@ -61,7 +64,8 @@ class Prior:
         """`typical` is a sample of the pool."""
         familiar = min(1, space.text.familiar / ENGLISH) if isinstance(space.text, TextEncoder) else 1
         brevity = brevity_of(typical) if space.text else 1
-        shares = {"meaning": max(familiar**2, 0.02) * brevity, "words": 1, "letters": 2 - familiar, "vectors": 1}
+        shares = {"meaning": max(familiar**2, 0.02) * brevity**2, "letters": 2 - familiar, "vectors": 1}
+        shares["words"] = 1 + LONG_WORDS * (1 - brevity)
         trust = max(familiar, ABROAD) if space.sentences else 1
         shares |= {name: trust * shares[name] for name in ("words", "letters")}
         other = BESIDE_TEXT * (2 if space.sentences else 1) if space.text else 1  # an encoder doubles a text's scales
@@ -70,10 +74,8 @@ class Prior:
         if description.strip() and space.reads_texts:
             wanted = space.examples([description])
             heard = 1 if space.sentences else familiar * brevity
-            meaning, wording = (
-                np.multiply(BY_MEANING, heard),
-                np.average([BY_WORDING, BY_LONG_WORDING], 0, [1 - (length := (1 - brevity) ** 3), length]),
-            )
+            meaning = np.multiply(BY_MEANING, heard)
+            wording = np.multiply(BY_WORDING, brevity**2) + np.multiply(BY_LONG_WORDING, (1 - brevity) ** 4)
             for names, belief in [(("meaning", "vectors"), meaning), (("words", "letters"), wording)]:
                 if (blocks := wanted.only(names)).blocks:
                     weight, variance = belief.tolist()
