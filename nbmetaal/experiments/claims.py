@@ -204,8 +204,7 @@ def defaults(headlines: pd.DataFrame, natural: pd.DataFrame, ablation: pd.DataFr
     def ahead(statement: str, table: pd.DataFrame, rival: str, by: str) -> Claim:
         return judge(statement, "", leads(table, "f1_auc", "Defaults", rival, by=by), "")
 
-    def over(statement: str, part: str) -> Claim:
-        rivals = [name for name in ablation["policy"].unique() if part in name]
+    def over(statement: str, *rivals: str) -> Claim:
         return judge(statement, "", {rival: _ahead(ablation, "Defaults", rival) for rival in rivals}, "")
 
     return Claims(
@@ -213,8 +212,8 @@ def defaults(headlines: pd.DataFrame, natural: pd.DataFrame, ablation: pd.DataFr
             ahead("The defaults beat MB-CB at every skew", headlines, "MB-CB", "skew"),
             ahead("They beat Label-Active at every skew", headlines, "Label-Active", "skew"),
             ahead("They beat MB-CB on every naturally rare class", natural, "MB-CB", "data"),
-            over("Auto beats other policies on the same learner", "default learner"),
-            over("Every ingredient pays", "No "),
+            over("Auto beats other policies on the same learner", "MB-CB, default learner"),
+            over("Every ingredient pays", "Nearest the boundary", "No writing", "No word vectors"),
         ]
     )
 

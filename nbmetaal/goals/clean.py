@@ -61,7 +61,7 @@ class CleanLabels(Goal, stored_as="goals.CleanLabels"):
         places = order[: int(min(size, sum(is_open), state.affordable("label")))].tolist()
         requests = tuple(Request("label", known[place].row) for place in places)
         reasons = {REASONS: [suspects.reason(place) for place in places]}
-        return Plan(REREAD, requests, "The model doubts this label most.", reasons, again=True)
+        return Plan(REREAD, requests, "The model doubts this label most.", reasons, lag=len(places) // 10, again=True)
 
     def stop_signals(self, qualities: Qualities) -> SharedSignal:
         return SharedSignal(qualities.classes.names, CleanSignal.of(qualities.suspects))

@@ -103,7 +103,7 @@ class Cuts:
         return int(np.count_nonzero(self.scores > threshold))
 
 
-def with_promise(estimate: Estimate, rule: CutRule | None) -> Estimate:
+def with_promise(estimate: Estimate, rule: CutRule | None, unanswered: int) -> Estimate:
     """It says whether the checks show a least precision or recall that was asked for, and if not what would."""
     if not (rule and rule.is_promise):
         return estimate
@@ -113,9 +113,16 @@ def with_promise(estimate: Estimate, rule: CutRule | None) -> Estimate:
         return replace(estimate, promise=f"{wish}, and the checks show that with 95% confidence.", is_shown=True)
     if part is None:
         remedy = "A quality check would tell."
-    elif part.high < rule.amount or part.value <= rule.amount:
+    elif (more := _checks_to_show(part, rule.amount, estimate.checks)) > unanswered:
         remedy = f"It is {part}, so ask for less, or label on for a better model."
     else:
-        more = max(estimate.checks, 20) * (((part.value - part.low) / (part.value - rule.amount)) ** 2 - 1)
-        remedy = f"It is {part}. About {float(f'{max(more, 20):.1g}'):,.0f} more checks might show it, or ask for less."
+        remedy = f"It is {part}. About {more:,.0f} more checks might show it, or ask for less."
     return replace(estimate, promise=f"{wish}, but that is not shown. {remedy}", is_shown=False)
+
+
+def _checks_to_show(part: Interval, least: float, checks: int) -> float:
+    """Roughly how many more would raise the interval's lower end to `least`."""
+    if min(part.value, part.high) <= least:
+        return np.inf
+    more = max(checks, 20) * (((part.value - part.low) / (part.value - least)) ** 2 - 1)
+    return float(f"{max(more, 20):.1g}")

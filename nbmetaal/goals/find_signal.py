@@ -133,7 +133,8 @@ class FindSignal:
             none = f"None of the {counted(self.read - self.in_bulk, 'row')} read{alone or ' so far'} fits."
             none = none if self.read > self.in_bulk else f"No row is read{alone} yet."
             return f"You can stop. {none} With {sure} there is none." if self.stop else f"Keep going. {none}"
-        bound = f"with {sure} you have found at least {percent_down(self.at_least)} of the positives."
+        share = "all" if self.at_least >= 1 else f"at least {percent_down(self.at_least)}"
+        bound = f"with {sure} you have found {share} of the positives."
         return f"You can stop: {bound}" if self.stop else f"Keep going until {100 * self.recall:g}%: {bound}"
 
     @property

@@ -40,7 +40,9 @@ class Quality:
             estimate = estimate if self.decision.model else replace(estimate, recall=None)
         else:
             estimate = Estimate(unchecked=checked.uncovered if checked.is_enough else 0)
-        return with_promise(replace(estimate, checks=checked.count, outdated=checked.outdated), self.decision.rule)
+        estimate = replace(estimate, checks=checked.count, outdated=checked.outdated)
+        unanswered = int(self.snapshot.pool.askable.sum()) - len(checked.answers.rows)
+        return with_promise(estimate, self.decision.rule, unanswered)
 
     def _as_exported(self, flags: Flags) -> Flags:
         yes, no = (self.snapshot.mask(row for row, mark in self._marks.items() if mark == side) for side in (1, 0))

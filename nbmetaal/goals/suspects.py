@@ -43,7 +43,7 @@ _LATEST: WeakKeyDictionary[Trainer, Suspects] = WeakKeyDictionary()
 
 
 def suspects_of(classes: Classes, known: list[Example], each: Sequence[tuple[Trainer, Training]]) -> Suspects:
-    """The next round and the advice to stop ask for the same ones, so the latest are kept. `each` is by class."""
+    """The estimate and the advice to stop ask for the same ones, so the latest are kept. `each` is by class."""
     (trainer, _), odds = each[0], [odds_of(*one) for one in each]
     new, kept = Suspects(classes, known, odds, trainer.pool, trainer.learner), _LATEST.get(trainer)
     if kept is None or kept.labels != new.labels or not all(map(is_, kept.odds, odds)):

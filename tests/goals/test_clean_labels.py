@@ -144,10 +144,17 @@ def test_wrong_unread_labels_are_allowed_for_in_their_own_class_alone(multilabel
     assert estimate["lost"].table.precision.value > 0.99 and estimate["lost"].table.precision.low > 0.9
 
 
-def test_the_advice_the_estimate_and_the_next_round_share_one_judgement(monkeypatch):
+def test_the_advice_and_the_estimate_share_one_judgement(monkeypatch):
     session, calls, witnesses = nm.Session(TABLE, None, labels="old", goal=nm.CleanLabels()), [], Suspects._witnesses
     monkeypatch.setattr(Suspects, "_witnesses", lambda self: calls.append(self) or witnesses(self))
-    for rounds in (1, 2):
-        assert session.stop_signal().read == 20 * (rounds - 1) and session.estimate().unconfirmed
+    for read in (0, 20):
+        calls.clear()
+        assert session.stop_signal().read == read and session.estimate().unconfirmed
+        assert len(calls) == 1
         drive(session, oracle_for(TRUTH), 20)
-        assert len(calls) == rounds
+
+
+def test_the_next_round_is_planned_while_the_last_labels_are_read():
+    session = nm.Session(TABLE, None, labels="old", goal=nm.CleanLabels())
+    session.ask()
+    assert session.history.rounds[-1].lag > 0
