@@ -23,6 +23,7 @@ from nbmetaal.learners.cut import choose_cut
 
 # Priors: how far the log-odds at even chances, and the log of their slope, are off.
 LEVEL_DOUBT, SLOPE_DOUBT = 1.0, 0.25
+WORTH_MOVING = 0.02  # of expected F1; a smaller gain is within the noise of the checks
 DEAREST = 2  # a safer cut is taken unless it flags over so many times more rows than the likeliest one, or fewer
 # The numbers of flagged rows that are tried, as multiples of the expected positives.
 MULTIPLES = np.concatenate([np.geomspace(0.03, 0.3, 5), np.linspace(0.4, 1.6, 13), np.geomspace(1.8, 60, 12)])
@@ -45,6 +46,21 @@ def level_of(odds: Floats, labels: Floats) -> tuple[float, float]:
 
     level, log_slope = minimize(loss, np.zeros(2), jac=True, method="L-BFGS-B").x
     return float(level), float(np.exp(log_slope))
+
+
+def threshold_after_checks(before: float, level: tuple[float, float], odds: Floats, copies: Ints) -> float:
+    """The same rows stay flagged unless another cut is clearly better, since the checks have measured just those.
+
+    `before` is the model's own threshold. The `odds` are already corrected by the `level`, and so is the result.
+    """
+    hits = copies * expit(odds)
+
+    def expected_f1(threshold: float) -> float:
+        flags = odds > log_odds(threshold)
+        return float(2 * hits[flags].sum() / (copies[flags].sum() + hits.sum()))
+
+    same, best = min(float(expit(level[0] + level[1] * log_odds(before))), 0.5), choose_cut(odds, copies).threshold
+    return best if expected_f1(best) > expected_f1(same) + WORTH_MOVING else same
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,13 @@ from nbmetaal.core.arrays import Bools, log_odds
 from nbmetaal.core.classes import Classes
 from nbmetaal.core.cuts import CutRule
 from nbmetaal.goals.checked import Checked
-from nbmetaal.goals.cutting import Cuts, level_of
+from nbmetaal.goals.cutting import Cuts, level_of, threshold_after_checks
 from nbmetaal.goals.evidence import Flags, Odds
 from nbmetaal.goals.slips import Slips
 from nbmetaal.goals.snapshot import Snapshot
 from nbmetaal.goals.top import flag_top
 from nbmetaal.goals.unseen import odds_of
 from nbmetaal.learners import Model
-from nbmetaal.learners.cut import choose_cut
 from nbmetaal.learners.joint import lost_to_rivals
 from nbmetaal.learners.several import Models
 from nbmetaal.pool import Pool
@@ -47,7 +46,8 @@ class Decision:
         if (model := self._snapshot.fitted()) is None:
             return None
         if self._level:
-            model = model.levelled(*self._level).cut_at(choose_cut(self.odds.strict, self._pool.copies).threshold)
+            threshold = threshold_after_checks(model.threshold, self._level, self.odds.strict, self._pool.copies)
+            model = model.levelled(*self._level).cut_at(threshold)
         return model.cut_at(self.rule.amount) if self.rule and self.rule.kind == "value" else model
 
     def flags(self, own: Bools, threshold: float, lost: Lost) -> Flags:

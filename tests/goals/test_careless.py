@@ -4,8 +4,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 import nbmetaal as nm
+from nbmetaal.goals.cutting import threshold_after_checks
+from nbmetaal.learners.cut import choose_cut
 from tests.support import CLASSES, TARGET, blobs, drive, oracle_for, sorted_tickets, sorter_for, tickets
 
 LABELS_ONLY = nm.Prices(generate=None, negate=None)
@@ -83,6 +86,14 @@ def test_checks_correct_a_level_that_is_too_low_and_move_the_threshold_with_it()
     assert after["probability"].mean() == pytest.approx(truth.mean(), rel=0.2)
     assert session.model().predict_proba(X[:50])[:, 1] == pytest.approx(after["probability"][:50], abs=1e-4)
     assert (after["prediction"] != before["prediction"]).any()
+
+
+@pytest.mark.parametrize(("level", "moves"), [(0.2, False), (-0.2, False), (1.5, True), (-1.5, True)])
+def test_only_a_clear_correction_changes_which_rows_are_flagged(level, moves):
+    odds, copies = np.random.default_rng(0).normal(-6, 2.2, 20_000), np.ones(20_000, dtype=int)
+    before = choose_cut(odds, copies).threshold
+    after = threshold_after_checks(before, (level, 1.0), odds + level, copies)
+    assert ((expit(odds + level) > after) != (expit(odds) > before)).any() == moves
 
 
 def test_second_readings_serve_several_classes_sheets_and_reopening(path, tmp_path):
