@@ -65,7 +65,7 @@ class Prior:
         familiar = min(1, space.text.familiar / ENGLISH) if isinstance(space.text, TextEncoder) else 1
         brevity = brevity_of(typical) if space.text else 1
         shares = {"meaning": max(familiar**2, 0.02) * brevity**2, "letters": 2 - familiar, "vectors": 1}
-        shares["words"] = 1 + LONG_WORDS * (1 - brevity)
+        shares["words"] = 1 if space.sentences else 1 + LONG_WORDS * (1 - brevity)  # an encoder reads each passage
         trust = max(familiar, ABROAD) if space.sentences else 1
         shares |= {name: trust * shares[name] for name in ("words", "letters")}
         other = BESIDE_TEXT * (2 if space.sentences else 1) if space.text else 1  # an encoder doubles a text's scales
