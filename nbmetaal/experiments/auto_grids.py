@@ -1,6 +1,6 @@
 """The default policy and learner: against the paper's, with each ingredient removed, and in harder conditions.
 
-Their constants were chosen on seeds from 100 up, on other intents than these, and on Kitchenham's review.
+Their constants were chosen on seeds from 100 up, on other intents than these, and on other splits of the reviews.
 """
 
 from __future__ import annotations
