@@ -71,7 +71,8 @@ def large():
         met = None
         while not (signal := session.stop_signal()).stop:
             met = met or (signal.read if signal.found >= RECALL * truth.sum() else None)
-            if sampling and signal.sample and not session.history.open_sample:
+            is_checking = any(slot.state == "open" for check in session.history.audits for slot in check.slots)
+            if sampling and signal.sample and not is_checking:
                 session.audit(signal.sample)
             session.run(lambda task: bool(truth[task.row]), tasks=LARGE // 50, progress=False)
         print(
