@@ -64,16 +64,17 @@ class Prior:
         """`typical` is a sample of the pool."""
         familiar = min(1, space.text.familiar / ENGLISH) if isinstance(space.text, TextEncoder) else 1
         brevity = brevity_of(typical) if space.text else 1
-        shares = {"meaning": max(familiar**2, 0.02) * brevity**2, "letters": 2 - familiar, "vectors": 1}
-        shares["words"] = 1 if space.sentences else 1 + LONG_WORDS * (1 - brevity)  # an encoder reads each passage
-        trust = max(familiar, ABROAD) if space.sentences else 1
-        shares |= {name: trust * shares[name] for name in ("words", "letters")}
-        other = BESIDE_TEXT * (2 if space.sentences else 1) if space.text else 1  # an encoder doubles a text's scales
+        if space.sentences:  # an encoder reads each passage, in any language, and doubles a text's scales
+            trust, heard, words, beside = max(familiar, ABROAD), 1.0, 1.0, 2 * BESIDE_TEXT
+        else:
+            trust, heard, words, beside = 1.0, familiar * brevity, 1 + LONG_WORDS * (1 - brevity), BESIDE_TEXT
+        shares = {"meaning": max(familiar**2, 0.02) * brevity**2, "vectors": 1.0}
+        shares |= {"words": trust * words, "letters": trust * (2 - familiar)}
+        other = beside if space.text else 1
         scales = {name: Scale(SCALES[name] * shares.get(name, other), FIRMNESS) for name in typical.blocks}
         leads = []
         if description.strip() and space.reads_texts:
             wanted = space.examples([description])
-            heard = 1 if space.sentences else familiar * brevity
             meaning = np.multiply(BY_MEANING, heard)
             wording = np.multiply(BY_WORDING, brevity**2) + np.multiply(BY_LONG_WORDING, (1 - brevity) ** 4)
             for names, belief in [(("meaning", "vectors"), meaning), (("words", "letters"), wording)]:
