@@ -18,12 +18,14 @@ from nbmetaal.core.arrays import Bools, Floats, Ints, log_odds
 from nbmetaal.core.cuts import CutRule
 from nbmetaal.core.estimate import Estimate, Interval
 from nbmetaal.goals.evidence import Evidence
+from nbmetaal.goals.intervals import TINY
+from nbmetaal.goals.slips import Answers
 from nbmetaal.goals.top import threshold_for_top
 from nbmetaal.learners.cut import choose_cut
 
 # Priors: how far the log-odds at even chances, and the log of their slope, are off.
 LEVEL_DOUBT, SLOPE_DOUBT = 1.0, 0.25
-WORTH_MOVING = 0.02  # of expected F1; a smaller gain is within the noise of the checks
+WORTH_MOVING = 0.02  # of the table's expected F1; a smaller gain is within the noise of the checks
 DEAREST = 2  # a safer cut is taken unless it flags over so many times more rows than the likeliest one, or fewer
 # The numbers of flagged rows that are tried, as multiples of the expected positives.
 MULTIPLES = np.concatenate([np.geomspace(0.03, 0.3, 5), np.linspace(0.4, 1.6, 13), np.geomspace(1.8, 60, 12)])
@@ -48,19 +50,22 @@ def level_of(odds: Floats, labels: Floats) -> tuple[float, float]:
     return float(level), float(np.exp(log_slope))
 
 
-def threshold_after_checks(before: float, level: tuple[float, float], odds: Floats, copies: Ints) -> float:
-    """The same rows stay flagged unless another cut is clearly better, since the checks have measured just those.
+def threshold_after_checks(same: float, odds: Floats, copies: Ints, answers: Answers) -> float:
+    """The rows that are flagged at `same` stay so, unless another cut clearly makes the table better.
 
-    `before` is the model's own threshold. The `odds` are already corrected by the `level`, and so is the result.
+    The checks have measured just those rows, and any other that a new cut flags is one that nobody has read.
     """
-    hits = copies * expit(odds)
+    odds = odds.copy()
+    odds[answers.rows] = np.where(answers.labels, np.inf, -np.inf)  # in the table an answer overrides the model
+    _, _, f1 = _expected(odds > log_odds(same), copies * expit(odds), copies)
+    best = choose_cut(odds, copies).f1
+    return best / 2 if best > f1 + WORTH_MOVING else same  # a row adds to F1 if its chance is over half of that
 
-    def expected_f1(threshold: float) -> float:
-        flags = odds > log_odds(threshold)
-        return float(2 * hits[flags].sum() / (copies[flags].sum() + hits.sum()))
 
-    same, best = min(float(expit(level[0] + level[1] * log_odds(before))), 0.5), choose_cut(odds, copies).threshold
-    return best if expected_f1(best) > expected_f1(same) + WORTH_MOVING else same
+def _expected(flags: Bools, positives: Floats, copies: Ints) -> tuple[float, float, float]:
+    """The precision, recall and F1 of these flags, if each row holds so many `positives`."""
+    hits, flagged, total = float(positives[flags].sum()), int(copies[flags].sum()), float(positives.sum()) + TINY
+    return hits / flagged if flagged else np.nan, hits / total, 2 * hits / (flagged + total)
 
 
 @dataclass(frozen=True)
@@ -106,9 +111,8 @@ class Cuts:
         """Where the checks cannot say, a figure is the model's own guess and has no interval."""
         chances, lines = self.copies * expit(self.odds), []
         for threshold in sorted(set(thresholds), reverse=True):
-            flags = (self.odds > log_odds(threshold)) & ~self.lost
-            precision = chances[flags].sum() / self.copies[flags].sum() if self.copies[flags].any() else threshold
-            guesses = precision, chances[flags].sum() / chances.sum()
+            precision, recall, _ = _expected((self.odds > log_odds(threshold)) & ~self.lost, chances, self.copies)
+            guesses = threshold if np.isnan(precision) else precision, recall
             judged = self.evidence.on_new_data(float(log_odds(threshold))) if self.evidence else (None, None)
             parts = (part or (guess, np.nan, np.nan) for part, guess in zip(judged, guesses, strict=True))
             lines.append((threshold, self._flagged(threshold), *(number for part in parts for number in part)))
@@ -119,7 +123,7 @@ class Cuts:
         return int(np.count_nonzero(self.scores > threshold))
 
 
-def with_promise(estimate: Estimate, rule: CutRule | None, unanswered: int) -> Estimate:
+def with_promise(estimate: Estimate, rule: CutRule | None, drawable: int) -> Estimate:
     """It says whether the checks show a least precision or recall that was asked for, and if not what would."""
     if not (rule and rule.is_promise):
         return estimate
@@ -129,7 +133,7 @@ def with_promise(estimate: Estimate, rule: CutRule | None, unanswered: int) -> E
         return replace(estimate, promise=f"{wish}, and the checks show that with 95% confidence.", is_shown=True)
     if part is None:
         remedy = "A quality check would tell."
-    elif (more := _checks_to_show(part, rule.amount, estimate.checks)) > unanswered:
+    elif (more := _checks_to_show(part, rule.amount, estimate.checks)) > drawable:
         remedy = f"It is {part}, so ask for less, or label on for a better model."
     else:
         remedy = f"It is {part}. About {more:,.0f} more checks might show it, or ask for less."

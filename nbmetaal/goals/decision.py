@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from nbmetaal.core.arrays import Bools, log_odds
 from nbmetaal.core.classes import Classes
@@ -46,8 +47,11 @@ class Decision:
         if (model := self._snapshot.fitted()) is None:
             return None
         if self._level:
-            threshold = threshold_after_checks(model.threshold, self._level, self.odds.strict, self._pool.copies)
-            model = model.levelled(*self._level).cut_at(threshold)
+            level, slope = self._level
+            same = min(float(expit(level + slope * log_odds(model.threshold))), 0.5)
+            model = model.levelled(level, slope)
+            odds = log_odds(model.scores)
+            model = model.cut_at(threshold_after_checks(same, odds, self._pool.copies, self._checked.answers))
         return model.cut_at(self.rule.amount) if self.rule and self.rule.kind == "value" else model
 
     def flags(self, own: Bools, threshold: float, lost: Lost) -> Flags:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from nbmetaal.core.arrays import Floats
 from nbmetaal.core.estimate import Estimate
 from nbmetaal.goals.checked import Checked
-from nbmetaal.goals.cutting import with_promise
 from nbmetaal.goals.decision import Decision
 from nbmetaal.goals.evidence import Flags
 from nbmetaal.goals.snapshot import Snapshot
@@ -30,7 +29,7 @@ class Quality:
         self._marks = {each.row: each.says[view.name] for each in displaced if view.name in each.says}
         self._marks |= {each.row: each.label for each in snapshot.unsure.values()}
 
-    def estimate(self, flags: Callable[[], Flags], doubts: Callable[[], Floats], in_full: bool = True) -> Estimate:
+    def estimate(self, flags: Callable[[], Flags], doubts: Callable[[], Floats], in_full: bool) -> Estimate:
         """`flags` gives this class's, beside the other classes, and `doubts` its `Suspects.doubts`."""
         checked = self.checked
         if checked.gives_estimate:
@@ -40,9 +39,7 @@ class Quality:
             estimate = estimate if self.decision.model else replace(estimate, recall=None)
         else:
             estimate = Estimate(unchecked=checked.uncovered if checked.is_enough else 0)
-        estimate = replace(estimate, checks=checked.count, outdated=checked.outdated)
-        unanswered = int(self.snapshot.pool.askable.sum()) - len(checked.answers.rows)
-        return with_promise(estimate, self.decision.rule, unanswered)
+        return replace(estimate, checks=checked.count, outdated=checked.outdated)
 
     def _as_exported(self, flags: Flags) -> Flags:
         yes, no = (self.snapshot.mask(row for row, mark in self._marks.items() if mark == side) for side in (1, 0))

@@ -12,7 +12,8 @@ from nbmetaal.core.arrays import Bools, Floats, Ints
 
 # Shares of a sample. Flagged rows measure precision. Missed positives thin out from the threshold down,
 # but only an even draw can bound those that look like nothing the model has seen.
-FLAGGED_SHARE, NEAR_SHARE, EVEN_SHARE = 0.28, 0.30, 0.42
+FLAGGED_SHARE, NEAR_SHARE, EVEN_SHARE = 0.35, 0.25, 0.40
+THINNING = 1.5  # the power of its depth in the ranking by which an unflagged row's part of the near share falls
 BAND = 0.5  # rows whose log-odds fall in one band of this width count as alike
 NEGLIGIBLE = 1e-9
 
@@ -52,7 +53,7 @@ def draw_checks(
     sizes, flagged = copies[order].astype(float), scores[order] > threshold
     # By rank, not by score, so that the draw does not rest on the model being calibrated.
     depth = np.cumsum(sizes * ~flagged) + max(sizes[flagged].sum(), count)
-    parts = [(FLAGGED_SHARE, sizes * flagged), (NEAR_SHARE, sizes * ~flagged / depth), (EVEN_SHARE, sizes)]
+    parts = [(FLAGGED_SHARE, sizes * flagged), (NEAR_SHARE, sizes * ~flagged / depth**THINNING), (EVEN_SHARE, sizes)]
     shares = np.sum([share * part / part.sum() for share, part in parts if part.any()], axis=0)
     if cohorts is not None and checked is not None:
         shares = _topped_up(shares, cohorts[order], checked, count)

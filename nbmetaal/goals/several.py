@@ -15,6 +15,7 @@ from nbmetaal.core.classes import listed
 from nbmetaal.core.estimate import ByClass, Estimate, Estimates
 from nbmetaal.core.tasks import Plan, Request
 from nbmetaal.core.votes import Example
+from nbmetaal.goals.cutting import with_promise
 from nbmetaal.goals.decision import Decisions
 from nbmetaal.goals.evidence import Flags
 from nbmetaal.goals.quality import Quality
@@ -150,7 +151,9 @@ class Qualities:
         return Estimates({name: self._estimate_of(name, in_full) for name in self._each})
 
     def _estimate_of(self, name: str, in_full: bool) -> Estimate:
-        return self._each[name].estimate(lambda: self.flags()[name], lambda: self.suspects.doubts(name), in_full)
+        quality = self._each[name]
+        estimate = quality.estimate(lambda: self.flags()[name], lambda: self.suspects.doubts(name), in_full)
+        return with_promise(estimate, quality.decision.rule, len(self.drawable))
 
     def operating_points(self, name: str | None) -> pd.DataFrame:
         """Of one class, or of all with a column that names them."""
