@@ -6,6 +6,7 @@ checks can still judge the result.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,13 +20,12 @@ from nbmetaal.core.cuts import CutRule
 from nbmetaal.core.estimate import Estimate, Interval
 from nbmetaal.goals.evidence import Evidence
 from nbmetaal.goals.intervals import TINY
-from nbmetaal.goals.slips import Answers
 from nbmetaal.goals.top import threshold_for_top
 from nbmetaal.learners.cut import choose_cut
 
 # Priors: how far the log-odds at even chances, and the log of their slope, are off.
 LEVEL_DOUBT, SLOPE_DOUBT = 1.0, 0.25
-WORTH_MOVING = 0.02  # of the table's expected F1; a smaller gain is within the noise of the checks
+WORTH_MOVING = 0.02  # of expected F1; a smaller gain is within the noise of the checks
 DEAREST = 2  # a safer cut is taken unless it flags over so many times more rows than the likeliest one, or fewer
 # The numbers of flagged rows that are tried, as multiples of the expected positives.
 MULTIPLES = np.concatenate([np.geomspace(0.03, 0.3, 5), np.linspace(0.4, 1.6, 13), np.geomspace(1.8, 60, 12)])
@@ -50,16 +50,18 @@ def level_of(odds: Floats, labels: Floats) -> tuple[float, float]:
     return float(level), float(np.exp(log_slope))
 
 
-def threshold_after_checks(same: float, odds: Floats, copies: Ints, answers: Answers) -> float:
-    """The rows that are flagged at `same` stay so, unless another cut clearly makes the table better.
+def threshold_after_checks(same: float, uses: Sequence[Floats], copies: Ints) -> float:
+    """The rows that are flagged at `same` stay so, unless another cut is clearly better for each use of the model.
 
-    The checks have measured just those rows, and any other that a new cut flags is one that nobody has read.
+    The checks have measured just those rows. `uses` has the rows' log-odds in the table, and as on new data.
     """
-    odds = odds.copy()
-    odds[answers.rows] = np.where(answers.labels, np.inf, -np.inf)  # in the table an answer overrides the model
-    _, _, f1 = _expected(odds > log_odds(same), copies * expit(odds), copies)
-    best = choose_cut(odds, copies).f1
-    return best / 2 if best > f1 + WORTH_MOVING else same  # a row adds to F1 if its chance is over half of that
+
+    def f1(odds: Floats, threshold: float) -> float:
+        return _expected(odds > log_odds(threshold), copies * expit(odds), copies)[2]
+
+    bests = [choose_cut(odds, copies).f1 / 2 for odds in uses]  # a row adds to F1 if its chance is over half of that
+    nearest = float(np.clip(same, min(bests), max(bests)))
+    return nearest if all(f1(odds, nearest) > f1(odds, same) + WORTH_MOVING for odds in uses) else same
 
 
 def _expected(flags: Bools, positives: Floats, copies: Ints) -> tuple[float, float, float]:
@@ -133,6 +135,8 @@ def with_promise(estimate: Estimate, rule: CutRule | None, drawable: int) -> Est
         return replace(estimate, promise=f"{wish}, and the checks show that with 95% confidence.", is_shown=True)
     if part is None:
         remedy = "A quality check would tell."
+        if estimate.prevalence:
+            remedy = f"Too few answered rows are {'positive' if rule.kind == 'recall' else 'flagged'} to tell."
     elif (more := _checks_to_show(part, rule.amount, estimate.checks)) > drawable:
         remedy = f"It is {part}, so ask for less, or label on for a better model."
     else:

@@ -50,8 +50,9 @@ class Decision:
             level, slope = self._level
             same = min(float(expit(level + slope * log_odds(model.threshold))), 0.5)
             model = model.levelled(level, slope)
-            odds = log_odds(model.scores)
-            model = model.cut_at(threshold_after_checks(same, odds, self._pool.copies, self._checked.answers))
+            in_table, answers = log_odds(model.scores), self._checked.answers
+            in_table[answers.rows] = np.where(answers.labels, np.inf, -np.inf)  # there an answer overrides the model
+            model = model.cut_at(threshold_after_checks(same, (in_table, self.odds.strict), self._pool.copies))
         return model.cut_at(self.rule.amount) if self.rule and self.rule.kind == "value" else model
 
     def flags(self, own: Bools, threshold: float, lost: Lost) -> Flags:

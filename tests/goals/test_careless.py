@@ -8,7 +8,6 @@ from scipy.special import expit, logit
 
 import nbmetaal as nm
 from nbmetaal.goals.cutting import threshold_after_checks
-from nbmetaal.goals.slips import Answers
 from nbmetaal.learners.cut import choose_cut
 from tests.support import CLASSES, TARGET, blobs, drive, oracle_for, sorted_tickets, sorter_for, tickets
 
@@ -90,24 +89,20 @@ def test_checks_correct_a_level_that_is_too_low_and_move_the_threshold_with_it()
     assert (after["prediction"] != before["prediction"]).any()
 
 
-def answers_on(rows, labels):
-    return Answers(rows, labels, np.ones(len(rows)), np.zeros(len(rows), dtype=bool), np.empty((0, 3), dtype=int))
-
-
 @pytest.mark.parametrize(("level", "moves"), [(0.2, False), (-0.2, False), (1.5, True), (-1.5, True)])
 def test_only_a_clear_correction_changes_which_rows_are_flagged(level, moves):
     odds, copies = np.random.default_rng(0).normal(-6, 2.2, 20_000), np.ones(20_000, dtype=int)
     same = expit(logit(choose_cut(odds, copies).threshold) + level)
-    after = threshold_after_checks(same, odds + level, copies, answers_on(np.arange(0), np.zeros(0, dtype=bool)))
+    after = threshold_after_checks(same, [odds + level], copies)
     assert ((expit(odds + level) > after) != (expit(odds + level) > same)).any() == moves
 
 
-@pytest.mark.parametrize(("read", "moves"), [(0, True), (100, False)])
-def test_checks_flag_no_doubtful_rows_beside_many_positives_that_were_read(read, moves):
-    """The doubtful rows would raise F1 where nothing else is flagged, and lower it in a table with 100 sure ones."""
-    odds, copies = logit(np.repeat([0.25, 0.2, 0.001], [100, 100, 5000])), np.ones(5200, dtype=int)
-    after = threshold_after_checks(0.5, odds, copies, answers_on(np.arange(read), np.ones(read, dtype=bool)))
-    assert (0.001 < after < 0.2) if moves else after == 0.5
+@pytest.mark.parametrize(("same", "read", "flagged"), [(0.5, 0, 200), (0.5, 100, 0), (0.1, 100, 200)])
+def test_the_threshold_stays_where_a_move_would_help_only_the_table_or_only_new_data(same, read, flagged):
+    """The 200 doubtful rows raise F1 on new data, and lower it in a table where half of them were read as yeses."""
+    as_new, copies = logit(np.repeat([0.25, 0.2, 0.001], [100, 100, 5000])), np.ones(5200, dtype=int)
+    in_table = np.where(np.arange(5200) < read, np.inf, as_new)
+    assert (expit(as_new) > threshold_after_checks(same, [in_table, as_new], copies)).sum() == flagged
 
 
 def test_second_readings_serve_several_classes_sheets_and_reopening(path, tmp_path):
