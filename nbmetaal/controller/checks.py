@@ -48,7 +48,7 @@ def begin(loop: Loop, count: int) -> None:
     # With the name, since members on files of their own would otherwise draw the same rows.
     rng = state.rng(f"audit {len(history.audits)} {seat.name or ''}".strip())
     count = int(min(count, affordable))
-    rereads = 0 if loop.goal.even_checks else _rereads_among(count)
+    rereads = _rereads_among(count)
     plan = quality.plan_check(count - rereads, rng, loop.goal.even_checks)
     numbers: dict[str, Any] = plan.numbers | {REREADS: rereads}
     chances, frame = numbers.pop("chances"), frame_of(loop.pool)
