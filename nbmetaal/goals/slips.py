@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import bdtr, expit, logit, softmax
 
 from nbmetaal.core.arrays import Bools, Floats, Ints
 from nbmetaal.core.votes import Example, Vote
@@ -78,7 +78,20 @@ class Slips:
         differ = wrong * (1 - rates) + (1 - wrong) * rates
         prior = np.where(RATES > 0, (1 - NO_SLIPS) / (len(RATES) - 1), NO_SLIPS)
         with np.errstate(divide="ignore"):
-            return softmax(np.log(prior) + np.log(np.where(first == second, 1 - differ, differ)).sum(axis=1))
+            pairs = np.log(np.where(first == second, 1 - differ, differ)).sum(axis=1)
+            return softmax(np.log(prior) + np.log(self._room) + pairs)
+
+    @property
+    def _room(self) -> Floats:
+        """For each rate, the chance that it gives no more yeses to the unlikelier half of the rows than there were.
+
+        Any of those may be true, so they bound the rate from above only. The few second readings bound it poorly.
+        """
+        answers = self.answers
+        (places, first, _), said, is_read = answers.pairs.T, answers.labels.copy(), np.isfinite(answers.lead)
+        said[places], is_read[places] = first, True
+        unlikely = said[is_read][np.argsort(self.odds[is_read], kind="stable")][: is_read.sum() // 2]
+        return bdtr(unlikely.sum(), len(unlikely) + 1, RATES)
 
     @property
     def rate(self) -> float:

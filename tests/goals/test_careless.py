@@ -46,6 +46,22 @@ def test_a_check_reads_a_contradicted_answer_again_within_its_size_and_without_s
     assert session.estimate().slips > 0 and session.estimate().table.recall.value > 0.95
 
 
+def test_one_slip_among_hundreds_of_sound_noes_is_not_taken_for_a_habit():
+    """One of ten second readings differs, which alone would suggest several slips in a hundred."""
+    session, (person, _) = trained(), says_yes_wrongly(1)
+    session.audit(200)
+    drive(session, person, 200)
+    assert 0 < session.estimate().slips < 0.015
+
+
+def test_the_check_of_a_screening_shows_the_screeners_slips_too():
+    session, (person, slipped) = trained(goal=nm.FindAll()), says_yes_wrongly(1)
+    session.audit(200)
+    times = Counter(task.row for task in drive(session, person, 200))
+    assert times[next(iter(slipped))] == 2
+    assert session.estimate().slips > 0 and session.estimate().table.precision.low < 1
+
+
 def test_an_answer_that_is_repeated_is_believed_against_the_model():
     session, (person, slipped) = trained(), says_yes_wrongly(2)
     session.audit(200)
