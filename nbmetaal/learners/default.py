@@ -22,7 +22,7 @@ from nbmetaal.learners.head import Head
 from nbmetaal.learners.lesson import Lesson
 from nbmetaal.learners.prior import prior_of
 from nbmetaal.learners.questions import most_telling
-from nbmetaal.learners.ranking import Ranker, is_long
+from nbmetaal.learners.ranking import Ranker, is_long, late_scores
 from nbmetaal.learners.reader import Reader, allowance, band_of, for_answers, for_description, reordered, worth_reading
 from nbmetaal.learners.reasons import Reasons
 from nbmetaal.pool import Pool
@@ -97,7 +97,8 @@ class Default(Learner, stored_as="learners.Default"):
 
     def rank(self, pool: Pool, training: Training, target: str, seed: int) -> Floats | None:
         if not is_long(encoded := for_description(self.space(pool), target)):
-            return super().rank(pool, training, target, seed)
+            late = late_scores(encoded, training, target)
+            return super().rank(pool, training, target, seed) if late is None else late
         whole = self.cheap.space(pool) if encoded.is_large else encoded
         ranker = pool.cached((whole, Ranker), lambda _: Ranker.of(whole))
         if (scores := ranker.scores(training, target, seed)) is None or not encoded.is_large:

@@ -59,12 +59,12 @@ class Lesson:
         found = training.answered[training.labels[: len(training.answered)]]
         copies = encoded.pool.copies[training.answered]
         return cls(
-            answers=_sample(answers, encoded),
+            answers=sample_of(answers, encoded),
             typical=encoded.typical,
             confidence=np.array([answer.confidence for answer in answers]),
             importance=np.sqrt(np.pad(copies, (0, len(answers) - len(copies)), constant_values=1)),
             readings=Readings.of(map(words_of, answers)),
-            advice=[_sample(own, encoded) for own in advice.values()],
+            advice=[sample_of(own, encoded) for own in advice.values()],
             written=Sample(_of_texts(written, encoded), *_labels_and_keys(written)) if written else None,
             near_misses=_beside_originals(edits, encoded) if edits else None,
             controls=_drawn(encoded, CONTROLS, found, training.unseen) if has_controls else None,
@@ -72,7 +72,7 @@ class Lesson:
         )
 
 
-def _sample(examples: list[Example], encoded: Encoded) -> Sample:
+def sample_of(examples: list[Example], encoded: Encoded) -> Sample:
     """From examples in the order: on rows of the pool, on rows that have left it, written."""
     pool, space = encoded.pool, encoded.space
     parts = [encoded.rows[np.array([each.row for each in examples if each.row is not None], dtype=int)]]

@@ -1,8 +1,8 @@
-"""The order in which to read papers and other long texts, so as to meet every positive soon.
+"""The order in which to read texts, so as to meet every positive soon.
 
 A ranking must reach the last, oddest positives, so it leans hard on what the positives share and only lightly on the
-negatives. It is a weighted ridge regression on the blocks of phrases and meaning. On long texts that measures better
-than the posterior, which orders all other rows.
+negatives. It is a weighted ridge regression. That measures better than the posterior from the start on long texts, for
+which it has blocks of its own, and after some hundred answers on short ones. The posterior orders all other rows.
 """
 
 from __future__ import annotations
@@ -13,11 +13,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from nbmetaal.core.arrays import Floats, Ints
+from nbmetaal.core.arrays import Bools, Floats, Ints
 from nbmetaal.features.blocks import Features, narrowed
 from nbmetaal.features.phrases import Phrases, title_of
 from nbmetaal.features.spaces import Encoded
 from nbmetaal.learners.base import Training
+from nbmetaal.learners.lesson import sample_of
 from nbmetaal.learners.line import Line
 from nbmetaal.learners.prior import brevity_of
 from nbmetaal.pool import Pool
@@ -32,15 +33,29 @@ OWN_VECTORS = 4  # a sentence-transformer's vectors, or the user's, count so man
 STAND_INS = 50  # unread rows that are taken for negatives until there is a real one
 INTERCEPT = 2.5  # the square of a constant feature, about as large as all the others together
 TOLERANCE = 1e-3  # of the solver; a finer one changes no order that matters
+LATE = 500  # answers; until then the posterior's prior finds more among short texts
+SHORT_TEXTS = {"words": 1.0, "letters": 1.0, "meaning": 0.4}  # the weights of their blocks, chosen on headlines
 
 
 def is_long(encoded: Encoded) -> bool:
     return encoded.pool.cells is None and brevity_of(encoded.typical) < LONG
 
 
+def late_scores(encoded: Encoded, training: Training, target: str) -> Floats | None:
+    """Of short texts. None while people's answers are few or all alike, or if a row is more than a text."""
+    is_text = encoded.rows.blocks.keys() <= SHORT_TEXTS.keys()
+    if not (is_text and len(training.examples) >= LATE and training.has_both_classes):
+        return None
+    training = _with_advice(training)
+    rows, positive, _ = sample_of(training.inside + training.departed + training.written, encoded)
+    if target.strip():
+        rows, positive = Features.stacked([rows, encoded.space.examples([target])]), np.append(positive, True)
+    return _ridge(rows, positive, SHORT_TEXTS).margins(encoded.rows)
+
+
 @dataclass(frozen=True, eq=False)
 class Ranker:
-    """A pool of texts in the features that it is ranked by."""
+    """A pool of long texts in the features that it is ranked by."""
 
     encoded: Encoded
     phrases: Phrases
@@ -53,8 +68,7 @@ class Ranker:
 
     def scores(self, training: Training, target: str, seed: int, among: Ints | None = None) -> Floats | None:
         """Higher is likelier. The description counts as one more positive. None while there is none of any kind."""
-        answered = {example.key for example in training.examples if example.key}
-        training = Training(training.examples + [each for each in training.advice if each.key not in answered])
+        training = _with_advice(training)
         texts = [(example.text or "", example.label) for example in training.outside]
         texts += [(target, True)] if target.strip() else []
         rows, labels = training.answered, [example.label for example in training.inside]
@@ -65,9 +79,7 @@ class Ranker:
         if positive.all() or not positive.any():
             return None
         lesson = Features.stacked([self._taken(rows), *(self._encoded(text) for text, _ in texts)])
-        weights = np.where(positive, POSITIVES / positive.sum(), 1 / (~positive).sum())
-        dual = _ridge(lesson, np.where(positive, 1, -1), weights * MEAN_WEIGHT / weights.mean())
-        line = Line({name: block.T @ dual for name, block in lesson.blocks.items()})
+        line = _ridge(lesson, positive, dict.fromkeys(lesson.blocks, 1.0))
         return line.margins(self.rows if among is None else self._taken(among))
 
     def _taken(self, rows: Ints) -> Features:
@@ -86,6 +98,12 @@ class Ranker:
         return self.encoded.pool.cached((self, text), encode)
 
 
+def _with_advice(training: Training) -> Training:
+    """An assistant's answer counts like a person's where there is none."""
+    answered = {example.key for example in training.examples if example.key}
+    return Training(training.examples + [each for each in training.advice if each.key not in answered])
+
+
 def _meaning(encoded: Encoded, rows: Features, texts: list[str]) -> Floats:
     space, pool = encoded.space, encoded.pool
     has_titles = len(pool.prose or pool.columns["text"]) > 1 and space.dense
@@ -97,13 +115,18 @@ def _meaning(encoded: Encoded, rows: Features, texts: list[str]) -> Floats:
     return np.hstack([np.empty((len(rows), 0), np.float32), *blocks])
 
 
-def _ridge(rows: Features, targets: Floats, weights: Floats) -> Floats:
-    """How much each row adds to the line. There are far fewer rows than features, so it is solved for them."""
-    narrow, dense = narrowed(rows.blocks["phrases"])[0], rows.blocks["dense"]
-    transposed, slack = narrow.T, (1 / weights).astype(np.float32)
+def _ridge(rows: Features, positive: Bools, scales: dict[str, float]) -> Line:
+    """There are far fewer rows than features, so it is solved for how much each row adds to the line."""
+    weights = np.where(positive, POSITIVES / positive.sum(), 1 / (~positive).sum())
+    slack = (weights.mean() / (weights * MEAN_WEIGHT)).astype(np.float32)
+    narrow = {name: narrowed(block)[0] if sparse.issparse(block) else block for name, block in rows.blocks.items()}
+    factors = [(scales[name], block, block.transpose()) for name, block in narrow.items()]
 
     def times(dual: Floats) -> Floats:
-        return narrow @ (transposed @ dual) + dense @ (dual @ dense) + INTERCEPT * dual.sum() + slack * dual
+        by_blocks = sum(scale * (block @ (transposed @ dual)) for scale, block, transposed in factors)
+        return by_blocks + INTERCEPT * dual.sum() + slack * dual
 
     system = LinearOperator((len(rows), len(rows)), times, dtype=np.float32)
-    return cg(system, targets.astype(np.float32), rtol=TOLERANCE, M=sparse.diags(1 / (1 + slack)))[0]
+    targets = np.where(positive, 1, -1).astype(np.float32)
+    dual = cg(system, targets, rtol=TOLERANCE, M=sparse.diags(1 / (1 + slack)))[0]
+    return Line({name: scales[name] * (block.transpose() @ dual) for name, block in rows.blocks.items()})
