@@ -18,13 +18,16 @@ from nbmetaal.core.stored import require_count
 from nbmetaal.core.tasks import Plan, Request, Task
 from nbmetaal.goals.several import Qualities
 from nbmetaal.journal.events import Framed, Handed, Measured, Sampled
+from nbmetaal.journal.owing import answered_both_ways
 from nbmetaal.learners import LearnerError
 from nbmetaal.pool.items import frame_of
+from nbmetaal.state import State
 
 # One slip among the unflagged rows stands for hundreds, so a check ends with second readings. They are one
 # question in twenty, which is room for the slips that weigh most. A short check has up to ten, or one in ten.
 REREAD_EVERY, FEW_REREADS, LEAST_FOR_REREADS = 20, 10, 30
 DECOY_EVERY = 4  # of those, at least one in so many is of a row picked at random
+THIRD, DIFFERED = "Third-Reading", "The check asked this row twice, and the answers differ. This one decides."
 
 
 def qualities_of(loop: Loop) -> Qualities:
@@ -113,3 +116,15 @@ def _second_readings(loop: Loop, check: Sample) -> Plan | None:
     chosen += rng.permutation([row for row in read if row not in chosen]).tolist()[: count - len(chosen)]
     requests = tuple(Request("label", row) for row in rng.permutation(chosen).tolist())
     return Plan(check.arm, requests, check.reason, {REREADS: check.uid}, again=True) if requests else None
+
+
+def third_readings(state: State) -> Plan | None:
+    """Of two readings that differ the later stands, though either may be the slip. So they are asked once more."""
+    history, seat = state.view.history, state.view.seat
+    own = {check.number for check in history.audits if check.seat == seat}
+    due = (each for each in answered_both_ways(history) if each.audit in own)
+    rows = [
+        each.row for each in due if not (history.labels.is_passed(each.key or "") or history.ledger.owing(each.key))
+    ]
+    count = int(min(len(rows), state.affordable("label"))) * state.allows("label")
+    return Plan(THIRD, tuple(Request("label", row) for row in rows[:count]), DIFFERED, again=True) if count else None

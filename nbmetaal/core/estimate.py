@@ -69,6 +69,7 @@ class Estimate:
     slips: float = 0.0  # the share of answers that seem to be slips, by the rows that were read twice
     promise: str = ""  # whether a least precision or recall that was asked for is shown
     is_shown: bool | None = None  # None if none was asked for
+    owed: int = 0  # check questions that are still open
 
     def numbers(self) -> dict[str, Any]:
         """As the journal keeps it."""
@@ -148,6 +149,8 @@ class Estimate:
                 f" The estimate leaves out {counted(self.outdated, 'check answer')} from before "
                 "the target, the columns or the table changed."
             )
+        if self.owed:
+            return f"{reason} Answer the {counted(self.owed, 'open check question')}, since they count in order."
         return f"{reason} Start a quality check with audit(n)."
 
 

@@ -14,6 +14,7 @@ from nbmetaal.goals.sampling import Drawn, cohorts_of, covered_by
 from nbmetaal.goals.slips import Answers
 from nbmetaal.goals.snapshot import Snapshot
 from nbmetaal.journal import ClassView
+from nbmetaal.journal.owing import is_needed
 from nbmetaal.pool.items import rows_in
 
 MOST_UNCHECKED = 0.01  # the share of open rows that no check covers, past which there is no estimate
@@ -24,6 +25,8 @@ class Checked:
         history = view.history
         self._snapshot, self._pool, self._samples = snapshot, snapshot.pool, view.samples()
         self._ever_given = sum(map(history.is_held_out, history.examples.values()))
+        slots = (slot for sample in self._samples for slot in sample.slots)
+        self.owed = sum(slot.state == "open" and is_needed(history, slot) for slot in slots)
         rereads = (history.ledger.rereads.get(sample.uid) for sample in self._samples)
         self._second_readings = sum(each.key in snapshot.examples for one in rereads if one for each in one.answers)
 

@@ -2,7 +2,7 @@
 
 The evidence is the closed assignments that a ranking or an even sample chose, in the order in which they were planned.
 Known labels and rows that a person picked count as read, and no more. A row may be a positive until it is decided:
-if it was skipped, is in conflict, waits for its second reading, or is still owed while later rows were answered.
+if it was skipped, is in conflict, waits for another reading, or is still owed while later rows were answered.
 A row that was labelled in bulk counts as unread.
 """
 
@@ -24,7 +24,7 @@ from nbmetaal.core.team import part_of
 from nbmetaal.core.votes import Example
 from nbmetaal.goals.find_bound import Draws
 from nbmetaal.journal import ClassView
-from nbmetaal.journal.owing import is_half_read
+from nbmetaal.journal.owing import answered_both_ways, is_half_read
 from nbmetaal.pool import Pool
 from nbmetaal.pool.items import frame_of, rows_in
 
@@ -56,6 +56,7 @@ class Reading:
     conflicts: list[int] = field(default_factory=list)
     half_read: list[int] = field(default_factory=list)  # one of two readers said no, and the other skipped
     in_bulk: dict[int, Example] = field(default_factory=dict)  # by row; they are not among `answers` or `closed`
+    both_ways: list[int] = field(default_factory=list)  # a check asked them twice, and got a yes and a no
 
     @classmethod
     def of(cls, view: ClassView, pool: Pool, answers: list[Example], read_once: dict[str, list[str]]) -> Reading:
@@ -73,7 +74,9 @@ class Reading:
             passed = {row for row, each in in_bulk.items() if history.labels.is_passed(each.key or "")}
             closed = [row for row in closed if row not in in_bulk or row in passed]
             once = {row: names for row, names in once.items() if row not in in_bulk}
-        return cls(pool, name, answers, closed, rounds, len(history.live), once, conflicts, halves, in_bulk)
+        twice = (each for each in answered_both_ways(history) if any(vote.says.get(name) for vote in each.votes))
+        both_ways = [each.row for each in twice if each.row is not None]
+        return cls(pool, name, answers, closed, rounds, len(history.live), once, conflicts, halves, in_bulk, both_ways)
 
     @cached_property
     def to_confirm(self) -> list[int]:
@@ -87,8 +90,8 @@ class Reading:
 
     def at_face_value(self) -> Reading:
         """As if every second reading agreed with the first, and every conflict were settled as it leans."""
-        is_final = not (self.read_once or self.conflicts or self.half_read)
-        return self if is_final else replace(self, read_once={}, conflicts=[], half_read=[])
+        is_final = not (self.read_once or self.conflicts or self.half_read or self.both_ways)
+        return self if is_final else replace(self, read_once={}, conflicts=[], half_read=[], both_ways=[])
 
     @cached_property
     def _on_rows(self) -> list[Example]:
@@ -105,7 +108,7 @@ class Reading:
 
     @cached_property
     def decided(self) -> Bools:
-        return self.read & ~self.mask([*self.read_once, *self.conflicts, *self.half_read])
+        return self.read & ~self.mask([*self.read_once, *self.conflicts, *self.half_read, *self.both_ways])
 
     @cached_property
     def positive(self) -> Bools:
@@ -190,15 +193,18 @@ class Reading:
         frames = {name: number for number, name in enumerate(self._frames)}
         ranked = {past.uid: past.numbers["ranked"] for past in self._ranked}
         even = {past.uid: frame.name for past, frame in self._samples if past.numbers.get("even")}
+        drawn_evenly = {each.ended for past, _ in self._samples if past.uid in even for each in past.slots}
         turns, next_closed = [], dict[int, int]()  # by line, the place of the round of the nearest later closed one
-        for past in sorted(self.rounds, key=lambda past: -past.event):
+        # A check's second readings bring no new row, and so pass none over.
+        for past in sorted((past for past in self.rounds if not past.rereads), key=lambda past: -past.event):
             frame = frames.get(ranked.get(past.uid) or even.get(past.uid, ""), NOT_DRAWN)
             for each in reversed(past.slots):
                 if each.row is None or each.kind != "label":
                     continue
                 # To hold back rows that were drawn evenly hides nothing from a ranking, so a sample is a line apart.
                 line = -past.event if past.uid in even else self._parts.item(each.row)
-                if each.state == "closed" and each.ended <= self.now:
+                is_out_of_turn = each.ended in drawn_evenly and past.uid not in even  # a sample drew its row too
+                if each.state == "closed" and each.ended <= self.now and not is_out_of_turn:
                     next_closed[line] = past.event
                 elif next_closed.get(line, math.inf) >= each.ended:
                     continue

@@ -39,7 +39,7 @@ class Quality:
             estimate = estimate if self.decision.model else replace(estimate, recall=None)
         else:
             estimate = Estimate(unchecked=checked.uncovered if checked.is_enough else 0)
-        return replace(estimate, checks=checked.count, outdated=checked.outdated)
+        return replace(estimate, checks=checked.count, outdated=checked.outdated, owed=checked.owed)
 
     def _as_exported(self, flags: Flags) -> Flags:
         yes, no = (self.snapshot.mask(row for row, mark in self._marks.items() if mark == side) for side in (1, 0))

@@ -227,7 +227,7 @@ class History:
     def _hand(self, event: Event, fact: events.Handed) -> None:
         assignments = [found for origin, place in fact.assignments if (found := self.ledger.find(origin, place))]
         if fact.sheet is None:
-            self.ledger.hand_back(assignments, self._now, fact.cost)
+            self.ledger.hand_back(self.ledger.recall_checks(assignments), self._now, fact.cost)
         for assignment in assignments if fact.sheet else ():
             self.ledger.hand_over(assignment, Seat(fact.sheet, "sheet", bool(fact.anonymous)), event.wording)
 

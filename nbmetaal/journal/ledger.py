@@ -136,6 +136,20 @@ class Ledger:
             assignment.seat, assignment.wording = seat, wording
             self._enter(assignment)
 
+    def recall_checks(self, assignments: Iterable[Assignment]) -> list[Assignment]:
+        """Whoever put a check's questions on a sheet owes them again, since later ones count only after them.
+
+        Returns the other assignments.
+        """
+        others = []
+        for assignment in assignments:
+            asked = self.rounds[assignment.origin]
+            if asked.is_check and assignment.seat.name != asked.seat.name:
+                self.hand_over(assignment, asked.seat, assignment.wording)
+            else:
+                others.append(assignment)
+        return others
+
     def hand_back(self, assignments: Iterable[Assignment], now: int, cost: float | None = None) -> None:
         for assignment in [each for each in assignments if each.state == "open"]:
             self._strike(assignment)

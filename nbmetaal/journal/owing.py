@@ -59,3 +59,15 @@ def is_half_read(history: History, key: str) -> bool:
     votes = history.labels.votes(key)
     is_alone = all(vote.rank == "person" for vote in votes) and len({vote.by for vote in votes}) == 1
     return history.team.overlap == 1 and is_alone and len(history.labels.readers(key)) > 1
+
+
+def answered_both_ways(history: History) -> list[Example]:
+    """The rows of checks whose second reading went against the same person's first, with nothing said since."""
+    keys = dict.fromkeys(each.key or "" for again in history.ledger.rereads.values() for each in again.answers)
+    both_ways = []
+    for key in keys:
+        if len(votes := history.labels.votes(key)) == 2 and history.examples[key].row is not None:
+            first, second = votes
+            differ = any(first.says.get(name, yes) != yes for name, yes in second.says.items())
+            both_ways += [history.examples[key]] * (differ and first.by == second.by and second.was_asked)
+    return both_ways

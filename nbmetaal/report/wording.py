@@ -31,6 +31,7 @@ OTHER_SOURCES = {
     "Re-Read": "Known labels read again",
     "Confirm": "Confirmations",
     "Shared": "Shared rows",
+    "Third-Reading": "Third readings",
     "assistant": "The assistant",
     "vote": "Opinions",
     "amend": "Your picks",
