@@ -69,7 +69,7 @@ class Estimate:
     slips: float = 0.0  # the share of answers that seem to be slips, by the rows that were read twice
     promise: str = ""  # whether a least precision or recall that was asked for is shown
     is_shown: bool | None = None  # None if none was asked for
-    owed: int = 0  # check questions that are still open
+    owed: int = 0  # while there are no figures, the check questions that are still open
 
     def numbers(self) -> dict[str, Any]:
         """As the journal keeps it."""

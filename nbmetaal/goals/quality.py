@@ -38,8 +38,8 @@ class Quality:
             estimate = evidence.estimate() if in_full else evidence.ranges()
             estimate = estimate if self.decision.model else replace(estimate, recall=None)
         else:
-            estimate = Estimate(unchecked=checked.uncovered if checked.is_enough else 0)
-        return replace(estimate, checks=checked.count, outdated=checked.outdated, owed=checked.owed)
+            estimate = Estimate(unchecked=checked.uncovered if checked.is_enough else 0, owed=checked.owed)
+        return replace(estimate, checks=checked.count, outdated=checked.outdated)
 
     def _as_exported(self, flags: Flags) -> Flags:
         yes, no = (self.snapshot.mask(row for row, mark in self._marks.items() if mark == side) for side in (1, 0))
