@@ -89,7 +89,7 @@ class Estimate:
         basis = counted(self.checks, "check answer") if self.checks else "the labels"
         sentences = [*filter(None, [self.promise]), f"The ranges are 95% intervals from {basis}.", *self.allowances]
         if self.unchecked:
-            rows = counted(self.unchecked, "skipped or new row")
+            rows = f"{counted(self.unchecked, 'row')}, skipped before them or added since"
             sentences.append(f"The checks do not cover {rows}, so the ranges allow for either answer there.")
         if self.skipped > self.checks * MANY_SKIPS:
             return " ".join(sentences)
