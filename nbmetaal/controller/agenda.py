@@ -143,9 +143,17 @@ class Agenda:
         prices, _, left = self.terms
         for assignment in history.ledger.owed(self.seat, asked):
             price = prices.of(assignment.kind)
-            if price is not None and (is_sheet or to_units(price) <= left) and is_needed(history, assignment):
+            is_due = is_needed(history, assignment) and (asked.is_check or not self._check_asks(assignment.key))
+            if price is not None and (is_sheet or to_units(price) <= left) and is_due:
                 left -= to_units(price)
                 yield assignment
+
+    def _check_asks(self, key: str | None) -> bool:
+        """A check may draw a row that an open round has too. Only the check then asks it."""
+        ledger = self.history.ledger
+        owing = ((each, ledger.rounds[each.origin]) for each in ledger.owing(key))
+        own = (each for each, asked in owing if asked.is_check and self.seat in (each.seat, asked.seat))
+        return any(is_needed(self.history, each) for each in own)
 
 
 def why_again(history: History, assignment: Assignment) -> str:

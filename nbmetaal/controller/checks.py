@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from nbmetaal.controller.loop import Loop
 from nbmetaal.core.estimate import Estimate
 from nbmetaal.core.money import OverBudgetError
-from nbmetaal.core.rounds import DUTY, REREADS
+from nbmetaal.core.rounds import DUTY, REREADS, Round
 from nbmetaal.core.samples import Frame, Sample
 from nbmetaal.core.stored import require_count
 from nbmetaal.core.tasks import Plan, Request, Task
@@ -21,13 +21,14 @@ from nbmetaal.journal.events import Framed, Handed, Measured, Sampled
 from nbmetaal.journal.owing import answered_both_ways
 from nbmetaal.learners import LearnerError
 from nbmetaal.pool.items import frame_of
-from nbmetaal.state import State
 
 # One slip among the unflagged rows stands for hundreds, so a check ends with second readings. They are one
 # question in twenty, which is room for the slips that weigh most. A short check has up to ten, or one in ten.
 REREAD_EVERY, FEW_REREADS, LEAST_FOR_REREADS = 20, 10, 30
 DECOY_EVERY = 4  # of those, at least one in so many is of a row picked at random
-THIRD, DIFFERED = "Third-Reading", "The check asked this row twice, and the answers differ. This one decides."
+THIRD, DIFFERED = "Third-Reading", "The check asked this row twice, and the answers differ."
+
+Asked = TypeVar("Asked", bound=Round)
 
 
 def qualities_of(loop: Loop) -> Qualities:
@@ -86,20 +87,28 @@ def carry_on(loop: Loop) -> None:
     own = [each for each in history.audits if each.seat == agenda.seat]
     if not own or (check := own[-1]).outcome is not None or not agenda.is_finished(check):
         return
-    if check.uid not in history.ledger.rereads and (plan := _second_readings(loop, check)):
-        loop.journal.append(loop.planned(DUTY, plan, check.target, agenda.seat, {}))
-    if agenda.is_finished(loop.journal.history.ledger.rereads.get(check.uid, check)):
+    second = _read_again(loop, check, _second_readings)
+    third = _read_again(loop, second, _third_readings) if second and agenda.is_finished(second) else None
+    if agenda.is_finished(third or second or check):
         numbers = Estimate().numbers()
         with suppress(LearnerError):  # `estimate()` reports it; here it would only block the next question
             numbers = loop.classes.for_users(qualities_of(loop).estimate(in_full=False)).numbers()
         loop.journal.append(Measured(check.uid, numbers))
 
 
+def _read_again(loop: Loop, asked: Asked, choose: Callable[[Loop, Asked], Plan | None]) -> Round | None:
+    """The round that repeats some of these questions, which is planned if it is due. None follows an early end."""
+    history = loop.journal.history
+    is_whole = history.is_in_force(asked) and all(each.state != "returned" for each in asked.slots)
+    if is_whole and asked.uid not in history.ledger.rereads and (plan := choose(loop, asked)):
+        loop.journal.append(loop.planned(DUTY, plan, asked.target, loop.agenda.seat, {}))
+    return loop.journal.history.ledger.rereads.get(asked.uid)
+
+
 def _second_readings(loop: Loop, check: Sample) -> Plan | None:
     """Of the answers that the model contradicts, those that stand for most rows; and others, so that none can tell."""
     history, (state, *_) = loop.journal.history, loop.states().values()
-    count = int(min(check.numbers.get(REREADS, 0), state.affordable("label")))
-    if not (count and history.is_in_force(check) and all(each.state != "returned" for each in check.slots)):
+    if not (count := int(min(check.numbers.get(REREADS, 0), state.affordable("label")))):
         return None
     answers = (history.examples.get(each.key or "") for each in check.slots)
     read = {
@@ -118,13 +127,10 @@ def _second_readings(loop: Loop, check: Sample) -> Plan | None:
     return Plan(check.arm, requests, check.reason, {REREADS: check.uid}, again=True) if requests else None
 
 
-def third_readings(state: State) -> Plan | None:
+def _third_readings(loop: Loop, second: Round) -> Plan | None:
     """Of two readings that differ the later stands, though either may be the slip. So they are asked once more."""
-    history, seat = state.view.history, state.view.seat
-    own = {check.number for check in history.audits if check.seat == seat}
-    due = (each for each in answered_both_ways(history) if each.audit in own)
-    rows = [
-        each.row for each in due if not (history.labels.is_passed(each.key or "") or history.ledger.owing(each.key))
-    ]
-    count = int(min(len(rows), state.affordable("label"))) * state.allows("label")
-    return Plan(THIRD, tuple(Request("label", row) for row in rows[:count]), DIFFERED, again=True) if count else None
+    history, (state, *_) = loop.journal.history, loop.states().values()
+    keys = {each.key for each in second.answers}
+    requests = [Request("label", each.row) for each in answered_both_ways(history) if each.key in keys]
+    count = int(min(len(requests), state.affordable("label")))
+    return Plan(THIRD, tuple(requests[:count]), DIFFERED, {REREADS: second.uid}, again=True) if count else None

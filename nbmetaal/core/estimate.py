@@ -151,6 +151,9 @@ class Estimate:
             )
         if self.owed:
             return f"{reason} Answer the {counted(self.owed, 'open check question')}, since they count in order."
+        if self.skipped and not self.unchecked:
+            skipped = counted(self.skipped, "skipped check question")
+            return f"{reason} Label the {skipped}, or start another check with audit(n)."
         return f"{reason} Start a quality check with audit(n)."
 
 

@@ -9,7 +9,9 @@ from nbmetaal.core.assignments import Assignment, Seat
 from nbmetaal.core.tasks import Kind
 from nbmetaal.core.votes import Example
 
-REREADS = "rereads"  # among a check's numbers, how many second readings it ends with; among theirs, that check
+REREADS = (
+    "rereads"  # among a check's numbers, how many second readings follow; among theirs, the round that they repeat
+)
 REASONS = "reasons"  # among a round's numbers, a reason for each task in place of the round's
 DUTY = "duty"  # stands for the policy of a round that was owed whatever the policy, such as a team's shared rows
 
@@ -43,7 +45,7 @@ class Round:
 
     @property
     def rereads(self) -> str | None:
-        """The identity of the check whose second readings it holds, if it does."""
+        """The identity of the check, or of its second readings, whose rows it asks again."""
         return None if self.is_sample else self.numbers.get(REREADS)
 
     @property

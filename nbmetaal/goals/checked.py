@@ -42,6 +42,11 @@ class Checked:
         return rows[np.isin(rows, self.answers.rows)] if len(rows) else rows
 
     @property
+    def skipped(self) -> int:
+        """The questions of the checks that count and have none."""
+        return sum(len(drawn.rows) for drawn in self._drawn) - len(self.rows)
+
+    @property
     def count(self) -> int:
         """The check answers that count, with the second readings."""
         return len(self.rows) + self._second_readings

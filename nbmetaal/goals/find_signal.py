@@ -143,8 +143,9 @@ class FindSignal:
         owed = [f"{name} to read {counted(count, 'row')}" for name, count in self.waiting_for.items()]
         unsettled = [counted(self.conflicts, "conflict")] * bool(self.conflicts)
         unsettled += [f"{counted(self.half_read, 'row')} that one of the two readers skipped"] * bool(self.half_read)
-        twice = len(self._strict.both_ways)
-        unsettled += [f"{counted(twice, 'row')} that a check found answered both ways"] * bool(twice)
+        if twice := self._strict.both_ways:
+            rows = f"row{'s' * (len(twice) > 1)} {', '.join(map(str, sorted(twice)))}"
+            unsettled.append(f"{counted(len(twice), 'row')} that a check found answered both ways ({rows})")
         if self.stop:
             return f"{' and '.join(unsettled)} without a ruling cannot change that." * bool(unsettled)
         owed += [f"a ruling on {each}" for each in unsettled]

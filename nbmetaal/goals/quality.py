@@ -38,7 +38,8 @@ class Quality:
             estimate = evidence.estimate() if in_full else evidence.ranges()
             estimate = estimate if self.decision.model else replace(estimate, recall=None)
         else:
-            estimate = Estimate(unchecked=checked.uncovered if checked.is_enough else 0, owed=checked.owed)
+            unchecked = checked.uncovered if checked.is_enough else 0
+            estimate = Estimate(unchecked=unchecked, skipped=checked.skipped, owed=checked.owed)
         return replace(estimate, checks=checked.count, outdated=checked.outdated)
 
     def _as_exported(self, flags: Flags) -> Flags:

@@ -63,7 +63,7 @@ class Ledger:
     def __init__(self) -> None:
         self.rounds: dict[str | None, Round] = {}  # every round, check and call, by its identity
         self.unfinished: dict[str, Round] = {}  # people's rounds and checks that have not been measured
-        self.rereads: dict[str, Round] = {}  # by a check's identity, the round of its second readings
+        self.rereads: dict[str, Round] = {}  # the second or third readings of a check, by the round that they repeat
         self.latest: dict[Seat, Round] = {}
         self.patience: defaultdict[Seat, Patience] = defaultdict(Patience)
         self.calls: dict[str | None, Calls] = {}  # by the assistant's name

@@ -66,8 +66,9 @@ def answered_both_ways(history: History) -> list[Example]:
     keys = dict.fromkeys(each.key or "" for again in history.ledger.rereads.values() for each in again.answers)
     both_ways = []
     for key in keys:
-        if len(votes := history.labels.votes(key)) == 2 and history.examples[key].row is not None:
-            first, second = votes
-            differ = any(first.says.get(name, yes) != yes for name, yes in second.says.items())
-            both_ways += [history.examples[key]] * (differ and first.by == second.by and second.was_asked)
+        votes = history.labels.votes(key)
+        own = [vote for vote in votes if vote.by == votes[-1].by]
+        if len(own) == 2 and own[1].was_asked and history.examples[key].row is not None:
+            differ = any(own[0].says.get(name, yes) != yes for name, yes in own[1].says.items())
+            both_ways += [history.examples[key]] * differ
     return both_ways

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from nbmetaal.controller import checks
 from nbmetaal.controller.agenda import Agenda
-from nbmetaal.controller.checks import third_readings
 from nbmetaal.controller.loop import Loop
 from nbmetaal.core.assignments import Slot
 from nbmetaal.core.labeller import Labeller
@@ -88,7 +87,7 @@ class Wiring:
         prices = settings.prices if isinstance(pool, TextPool) else replace(settings.prices, generate=None, negate=None)
         labeller, seat = Labeller(journal.by, prices, settings.clock), journal.history.team.seat(journal.by)
         agenda = Agenda(journal, pool, labeller, settings.budget, seat)
-        duties = [third_readings, revisit, *[revisit_for_added] * (not isinstance(goal, FindAll)), shared_round]
+        duties = [revisit, *[revisit_for_added] * (not isinstance(goal, FindAll)), shared_round]
         fits_test = [*map(self._renamed, self._opened_on.names)] == settings.classes.names
         test = self._test.scores if self._test and fits_test else None
         return Loop(journal, pool, agenda, goal, goal.controller(settings.policy), trainers, duties, test)

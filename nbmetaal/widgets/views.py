@@ -141,10 +141,11 @@ def question(session: Session, task: Task | None, items: Items) -> Json:
 
 
 def _progress(history: History, asked: Round) -> tuple[int, int]:
-    """A check's second readings are counted with it."""
-    if check := history.ledger.rounds.get(asked.rereads or ""):
-        return len(check.slots) + len(asked.responses), len(check.slots) + len(asked.slots)
-    return len(asked.responses), asked.questions
+    """A check's repeated readings are counted with it."""
+    before, latest = 0, asked
+    while earlier := history.ledger.rounds.get(latest.rereads or ""):
+        before, latest = before + len(earlier.slots), earlier
+    return before + len(asked.responses), before + asked.questions
 
 
 def _hint(classes: Classes, asked: Round, task: Task) -> str | None:

@@ -75,14 +75,56 @@ def slips_on_a_second_reading(**settings):
 def test_a_third_reading_decides_between_two_that_differ(settings):
     session, row = slips_on_a_second_reading(**settings)
     asked = drive(session, ORACLE, 60)
-    assert [task.row for task in asked if task.source == "Third-Reading"] == [row]
+    assert [task.row for task in asked if task.source == "Third-Reading"] == [row] == [asked[0].row]
     assert session.table()["label"][row] and session.estimate().checks == 400
+
+
+def test_a_third_reading_is_owed_at_once_and_goes_with_the_slip_if_that_is_undone():
+    session, row = slips_on_a_second_reading()
+    assert session.owed().query("source == 'Third-Reading'")["row"].tolist() == [row]
+    while not session.table()["label"][row]:
+        session.undo()
+    assert "Third-Reading" not in {task.source for task in drive(session, ORACLE, 40)}
+
+
+def test_a_third_reading_outlasts_a_merge_with_a_colleague_who_has_answered_the_row(tmp_path):
+    team = {"team": ["one", "two"], "overlap": 0}
+    session, row = slips_on_a_second_reading(by="one", **team)
+    other = nm.Session(POOL, tmp_path / "two.nbmetaal", target=TARGET, prices=LABELS_ONLY, by="two", **team)
+    other.vote(row, True)
+    session.merge(tmp_path / "two.nbmetaal")
+    assert drive(session, ORACLE, 1)[0].row == row
+    assert session.table()["label"][row] and session.conflicts().empty
+
+
+def test_a_row_of_both_a_check_and_an_open_round_is_on_a_sheet_once_and_not_asked_meanwhile(tmp_path):
+    session = nm.Session(TEXTS[:300], None, target=TARGET, prices=LABELS_ONLY)
+    drive(session, ORACLE, 100)
+    while len(waiting := {task.row for task in session.tasks()}) < 5:
+        drive(session, ORACLE, 1)
+    session.audit(120)
+    drawn = {task.row for task in session.tasks()}
+    assert waiting & drawn
+    session.write_tasks(tmp_path / "check.csv", size=len(drawn))
+    assert session.tasks() and not drawn & {task.row for task in session.tasks()}
+    session.write_tasks(tmp_path / "check.csv", size=len(drawn) + 20)
+    assert pd.read_csv(tmp_path / "check.csv")["text"].is_unique
+
+
+def test_skips_that_withhold_the_estimate_are_counted_and_labelling_them_gives_it():
+    session, skips = trained(), iter([True] * 10)
+    session.audit(25)
+    drive(session, lambda task: nm.SKIP if next(skips, False) else bool(TRUTH[task.row]), 25)
+    assert session.estimate().skipped == 10 and "Label the 10 skipped check questions" in str(session.estimate())
+    for row in session.skipped()["row"]:
+        session.amend(row, bool(TRUTH[row]))
+    assert session.estimate().prevalence is not None
 
 
 def test_a_third_reading_that_is_skipped_is_not_asked_again_and_the_advice_names_it():
     session, row = slips_on_a_second_reading(goal=nm.FindAll())
     asked = drive(session, lambda task: nm.SKIP if task.row == row else bool(TRUTH[task.row]), 60)
-    assert sum(task.row == row for task in asked) == 1 and "answered both ways" in str(session.stop_signal())
+    assert sum(task.row == row for task in asked) == 1 and f"both ways (row {row})" in str(session.stop_signal())
     session.amend(row, True)
     assert "both ways" not in str(session.stop_signal())
 
