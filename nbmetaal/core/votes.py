@@ -78,6 +78,7 @@ class Example:
     about: str | None = field(default=None, compare=False, repr=False)  # the class of `label`, if it has several votes
     row_id: int | str | None = field(default=None, compare=False)
     vector: str | None = field(default=None, compare=False, repr=False)
+    _opposite: Example | None = field(default=None, init=False, compare=False, repr=False)
 
     @property
     def written(self) -> bool:
@@ -101,6 +102,14 @@ class Example:
         if not (self.votes and self.votes[-1].bulk):
             return False
         return not any(vote.says == self.says and not vote.bulk for vote in self.votes)
+
+    def labelled(self, label: bool) -> Example:
+        """With this label. The copy is kept, since every class but its own sees a positive as a negative."""
+        if label == self.label:
+            return self
+        opposite = self._opposite or replace(self, label=label)
+        object.__setattr__(self, "_opposite", opposite)
+        return opposite
 
     def decided_by(self, says: Verdicts, confidence: float, vote: Vote) -> Example:
         """A copy with another label."""

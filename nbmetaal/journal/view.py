@@ -44,7 +44,7 @@ class ClassView:
         return {item: example for item, example in seen if example}
 
     def trainable(self) -> list[Example]:
-        return self._all_seen(self._not_held_out(self._labelled.values()))
+        return self._not_held_out(self.examples.values())
 
     def positives(self) -> list[Example]:
         """The positives among `trainable`, found quickly enough to ask this of every class."""
@@ -124,7 +124,7 @@ class ClassView:
             return None
         if len(example.votes) > 1:
             return replace(example, label=verdict, about=self.name)
-        return example if verdict == example.label else replace(example, label=verdict)
+        return example.labelled(verdict)
 
 
 def _before_last_vote(example: Example) -> Example:

@@ -248,8 +248,9 @@ class Posterior:
         curvatures = self._root.astype(float) ** 2
         if exact:
             kernel = self._times_kernel(np.eye(len(curvatures), dtype=np.float32)).astype(float)
-            noisy = kernel + np.diag(1 / curvatures)
-            variances = 1 / np.linalg.inv(noisy).diagonal() - 1 / curvatures
+            root = np.linalg.cholesky(kernel + np.diag(1 / curvatures))
+            inverse_root, _ = lapack.dtrtri(root, lower=True)  # a third of the work of the whole inverse
+            variances = 1 / np.square(inverse_root).sum(axis=0) - 1 / curvatures
         else:
             reach = np.square(self._dense @ self._whitening.T).sum(axis=1)
             variances = reach / np.maximum(1 - curvatures / self._diagonal * reach, 1e-3)
