@@ -72,20 +72,18 @@ class Evidence:
 
     def on_new_data(self, shift: float) -> tuple[Interval | None, Interval | None]:
         """Precision and recall at a threshold that is higher by so many log-odds."""
-        rng = generator(self.seed, 0, "estimate")
-        return self._of_new_data(self._as_new_data(shift, rng).counts(rng), shift, rng)[:2]
+        return self._of_new_data(self._as_new_data(shift), shift)[:2]
 
     def ranges(self, growth: float = 1.0, checked: float = 0.0) -> Estimate:
         """The estimate without `more_checks`. The arguments look ahead, as in `intervals.unanswered_counts`."""
-        rng = generator(self.seed, 0, "estimate")
-        table, new = (use.counts(rng, growth, checked) for use in self._uses)
-        (_, missed), (wrong, right) = table
+        in_table, as_new = self._uses
+        (_, missed), (wrong, right) = in_table.counts(generator(self.seed, 0, "estimate"), growth, checked)
         of_table = TableEstimate(
             share_in_table(right, wrong) if right[0] + wrong[0] else None,
             share_in_table(right, missed) if self.answers.labels.any() else None,
         )
         return Estimate(
-            *self._of_new_data(new, 0.0, rng),
+            *self._of_new_data(as_new, 0.0, growth, checked),
             table=of_table,
             unchecked=int(self.copies[self._unanswered & ~self._checks.covered].sum()),
             skipped=int(self._unanswered[self._checks.rows].sum()),
@@ -100,17 +98,22 @@ class Evidence:
         return unanswered
 
     @cached_property
+    def _odds(self) -> Floats:
+        """The strict log-odds, which are the same wherever the threshold is."""
+        return self.flags.strict.astype(float) + self.flags.threshold
+
+    @cached_property
     def _slips(self) -> Slips:
-        return Slips(self.answers, self.flags.strict[self.answers.rows].astype(float) + self.flags.threshold)
+        return Slips(self.answers, self._odds[self.answers.rows])
 
     @cached_property
     def _checks(self) -> Checks:
-        return pooled(self.samples, self._unanswered, self.flags.strict, self.copies)
+        return pooled(self.samples, self._unanswered, self._odds, self.copies)
 
     @cached_property
     def _truth(self) -> Floats:
         """As in `Part`. Of a check that was skipped, it is the model's chance."""
-        truth = np.tile(expit(self.flags.strict.astype(float) + self.flags.threshold), (2, 1))
+        truth = np.tile(expit(self._odds), (2, 1))
         truth[:, self.answers.rows] = self._slips.truth, self._slips.chances
         return truth[:, self._checks.rows]
 
@@ -132,19 +135,22 @@ class Evidence:
         if self.doubts is not None:  # the draws allow for far more, but this many are likely wrong
             wrong = np.bincount(answers.labels, (self.doubts * self.copies)[answers.rows] * answers.known, 2)
             marks[..., 0] += wrong[:, None] * np.array([[-1, 1], [1, -1]])
-        return [Use(marks, self._parts(self.flags.own)), self._as_new_data(0, rng)]
+        return [Use(marks, self._parts(self.flags.own)), self._as_new_data(0)]
 
-    def _as_new_data(self, shift: float, rng: np.random.Generator) -> Use:
+    def _as_new_data(self, shift: float) -> Use:
         """Rows that an assistant answered have two flags as well, and they are among the unanswered ones."""
+        rng = generator(self.seed, 0, "answers")
         strict, lenient = self.flags.above(shift)
         counts = [self._answered(flags[self.answers.rows], rng) for flags in (strict, lenient)]
         differ = (strict != lenient)[self._unanswered].any()
         return Use(intervals.either(*counts), self._parts(strict), self._parts(lenient) if differ else None)
 
     def _of_new_data(
-        self, counts: Floats, shift: float, rng: np.random.Generator
+        self, use: Use, shift: float, growth: float = 1.0, checked: float = 0.0
     ) -> tuple[Interval | None, Interval | None, Interval]:
-        (passed, missed), (wrong, right) = counts
+        """With draws of its own, so that a cut has the same intervals when it is chosen as when it is judged."""
+        rng = generator(self.seed, 0, "estimate")
+        (passed, missed), (wrong, right) = use.counts(rng, growth, checked)
         flagged = np.count_nonzero(self.flags.above(shift)[0][self.answers.rows])
         return (
             share_in_source(right, wrong, rng) if flagged >= LEAST_CASES else None,

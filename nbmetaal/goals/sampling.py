@@ -100,15 +100,15 @@ def covered_by(samples: Sequence[Drawn], cohorts: Ints) -> Bools:
     return covered
 
 
-def pooled(samples: Sequence[Drawn], unanswered: Bools, margins: Floats, copies: Ints) -> Checks:
+def pooled(samples: Sequence[Drawn], unanswered: Bools, odds: Floats, copies: Ints) -> Checks:
     """Add samples up. In each cohort a sample counts as much as it has answers there.
 
     A check that was drawn with the chance p stands for 1 / p - 1 other rows. Labelling has since taken
-    some of those, mostly near the threshold, so it keeps the share that is left among rows with a like
-    margin. `margins` are log-odds above the threshold, by a model that has not seen the row.
+    some of those, mostly near the threshold, so it keeps the share that is left among rows with like
+    `odds`. Those are log-odds, by a model that has not seen the row.
     """
     cohorts = cohorts_of(samples, len(copies))
-    bands = np.floor((margins - np.floor(margins.min())) / BAND).astype(np.intp)
+    bands = np.floor((odds - np.floor(odds.min())) / BAND).astype(np.intp)
     rows: list[Ints] = [np.empty(0, dtype=np.intp)]
     weights: list[Floats] = [np.empty(0)]
     for sample in samples:

@@ -71,6 +71,16 @@ def test_a_promise_that_is_shown_holds_on_new_rows_and_wastes_little(kind):
     assert 0.8 <= {"precision": truth[flags].mean(), "recall": flags[truth].mean()}[kind] < 0.97
 
 
+@pytest.mark.parametrize("kind", ["precision", "recall"])
+def test_a_cut_is_judged_by_the_intervals_that_it_was_chosen_by(kind):
+    session = trained(checks=500)
+    points = session.operating_points()
+    for line in points[points["threshold"].between(0.1, 0.9)].iloc[::4].to_dict("records"):
+        session.set_threshold(line["threshold"])
+        listed = [line[kind], line[f"{kind}_low"], line[f"{kind}_high"]]
+        assert list(getattr(session.estimate(), kind)) == pytest.approx(listed, abs=1e-6)
+
+
 def test_a_promise_that_is_not_shown_says_so_in_the_session_the_model_file_and_the_report(tmp_path):
     session = trained(learner=nm.learners.Default(min_precision=0.9))
     assert session.estimate().is_shown is False and "A quality check would tell" in str(session.estimate())
