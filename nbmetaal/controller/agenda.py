@@ -12,7 +12,7 @@ from nbmetaal.core.money import OverBudgetError, Terms, to_units, units_left
 from nbmetaal.core.rounds import REASONS, Round
 from nbmetaal.core.tasks import Kind, StaleTaskError, Task
 from nbmetaal.journal import History, Journal
-from nbmetaal.journal.owing import is_needed, read_once, units_free
+from nbmetaal.journal.owing import is_needed, read_once, takes_an_answer, units_free
 from nbmetaal.pool import Pool
 
 
@@ -104,7 +104,7 @@ class Agenda:
         if task.origin and task.origin not in self.journal.by_uid:
             raise StaleTaskError("This task is another session's. Call ask() on this one, and answer that task.")
         found = history.ledger.find(task.origin, task.place) or self._planned_again(task)
-        if found and found.state != "closed" and is_needed(history, found):
+        if found and found.state != "closed" and takes_an_answer(history, found):
             first = next(self._askable(history.ledger.rounds[found.origin]), found)
             # Otherwise it is a later task, which was on show before an undo.
             if task.any_order or found.seat != self.seat or first.place >= found.place:

@@ -112,7 +112,8 @@ def _is_known(loop: Loop, owed: Assignment, reply: Reply, by: str | None, given:
     says, standing = history.wordings.translated(written, reply.wording), history.examples.get(key)
     own = [vote.says for vote in history.labels.votes(key) if vote.by == by]
     is_decided = key in history.labels.paid and history.labels.is_settled(key) and not (standing and by and not own)
-    if standing and owed.state != "closed" and standing.votes[-1].id < history.ledger.rounds[owed.origin].event:
+    asked = history.ledger.rounds.get(owed.origin)  # none if it was undone while the sheet was out
+    if standing and asked and owed.state != "closed" and standing.votes[-1].id < asked.event:
         is_decided = False  # it was asked in spite of that label, as a second reading is
     if standing and is_decided and (standing.says == says or says in own):
         return True

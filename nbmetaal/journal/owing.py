@@ -24,6 +24,14 @@ def is_needed(history: History, assignment: Assignment) -> bool:
     return name is not None and not labels.has_had_say(name, key)
 
 
+def takes_an_answer(history: History, assignment: Assignment) -> bool:
+    """A question on show may be made needless by a colleague's answers to other rows. Its answer still counts."""
+    asked, key = history.ledger.rounds[assignment.origin], assignment.key or ""
+    votes = history.labels.votes(key) if assignment.kind == "label" and assignment.row is not None else ()
+    is_untouched = bool(votes) and votes[-1].id < asked.event and not history.labels.is_passed(key)
+    return is_needed(history, assignment) or (is_untouched and history.is_in_force(asked))
+
+
 def units_free(history: History, prices: Prices, budget: float | None) -> float:
     """What is left of the budget, less what the sheets that are out will cost."""
     on_sheets = history.ledger.on_sheets.items() if budget is not None else ()

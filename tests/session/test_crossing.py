@@ -19,6 +19,7 @@ import nbmetaal as nm
 from tests.support import COMMON, in_another_kernel
 
 WALKS, STEPS = int(os.environ.get("NBMETAAL_WALKS", 40)), 70
+ASKED_OF_SEVERAL = ("Shared", "Audit", "Third-Reading")  # a check asks the rows that it draws, whoever else owes them
 TOPICS = ["fraud", "fee", "lost", "refund", "parcel", "password", "hello", "manual", "colour", "size"]
 FIRST_ROWS, ALL_ROWS, LIMIT = 60, 80, 15
 _rng = random.Random(0)
@@ -164,8 +165,8 @@ class World:
     def look(self, member):
         member.screen = task = member.session.ask()
         asks_anew = any(version.asks_anew for version in self.versions)  # then an undo can reopen a row on a sheet
-        if task and task.kind == "label" and task.source not in ("Shared", "Audit") and not asks_anew:
-            owed = member.session.owed().query("kind == 'label' and source not in ('Shared', 'Audit')")
+        if task and task.kind == "label" and task.source not in ASKED_OF_SEVERAL and not asks_anew:
+            owed = member.session.owed().query(f"kind == 'label' and source not in {ASKED_OF_SEVERAL}")
             assert task.row not in set(owed[owed["by"].isin([name for name, *_ in member.sheets])]["row"].dropna())
 
     def respond(self, member):

@@ -510,3 +510,16 @@ def test_a_run_with_a_limit_that_could_never_be_met_is_refused(limit):
     with pytest.raises(ValueError, match=next(iter(limit))):
         session.run(ORACLE, **limit)
     assert session.spent == 0
+
+
+def test_a_row_on_show_takes_its_answer_after_a_colleague_has_confirmed_the_earlier_ones(path):
+    one, two = pair(path, overlap=0)
+    for member in (one, two):
+        drive(member, ORACLE, 60)
+    one.set_classes(f"{TARGET}, in other words")
+    drive(two, ORACLE, len(two.open_tasks()))
+    on_show = two.ask()
+    drive(one, ORACLE, 60)
+    assert on_show.source == "Revisit" and on_show.row not in {task.row for task in two.open_tasks()}
+    two.tell(on_show, not TRUTH[on_show.row])
+    assert two.table()["label"][on_show.row] != TRUTH[on_show.row]

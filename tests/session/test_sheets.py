@@ -86,6 +86,17 @@ def test_a_sheet_outlives_the_undoing_of_its_round(fill):
     assert labels(session) == {1: False, 2: False, 3: False, 4: True}
 
 
+def test_a_sheet_of_an_undone_check_is_read_though_one_of_its_rows_has_been_answered_since(fill):
+    session = start()
+    session.audit(4)
+    rows = [task.row for task in session.open_tasks()]
+    sheet = fill(session, *["no"] * 4)
+    session.undo()
+    session.amend(rows[0], False)
+    session.read_answers(sheet)
+    assert labels(session) == dict.fromkeys(rows, False)
+
+
 def test_answers_past_the_budget_wait_for_more(fill):
     session = start()
     sheet = fill(session, "yes", "no", "no", "no")
