@@ -13,6 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_info
 
@@ -92,10 +93,10 @@ def versions() -> dict[str, str]:
 
 
 def processor() -> str:
-    """The kind that the linear algebra is tuned for. Another rounds differently, and may then ask other rows."""
-    return " ".join(
-        sorted({platform.machine(), *(str(pool.get("architecture") or "") for pool in threadpool_info())})
-    ).strip()
+    """The kind that BLAS and NumPy choose their routines for. Another rounds differently, and may ask other rows."""
+    blas = {pool.get("architecture") for pool in threadpool_info()}
+    instructions = np.show_config(mode="dicts").get("SIMD Extensions", {}).get("found", [])
+    return " ".join([platform.machine(), *sorted(filter(None, blas)), *instructions])
 
 
 @cache
