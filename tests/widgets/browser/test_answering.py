@@ -73,8 +73,11 @@ def test_two_views_of_one_session_stay_in_step(lab, show):
     views = "ipywidgets.HBox([nm.Panel(session), nm.Panel(session), nm.Dashboard(session)])"
     show(widget=views, first="import ipywidgets")
     other = lab.page.locator(".nbmetaal-panel").nth(1)
+    other.wait_for()  # the two are drawn in either order, so the first click may have gone to this one
+    lab.panel.locator("h2").click()
     lab.press("y")
-    expect(other.locator(".nbmetaal-item")).to_have_text(lab.item.text_content())
+    for item in (lab.item, other.locator(".nbmetaal-item")):
+        expect(item).to_have_text(lab.python("session.ask().text"))
     lab.click("No", within=other)
     expect(lab.panel).to_contain_text("2 answers")
     lab.python(first="session.undo()")
